@@ -1,0 +1,1 @@
+"""The one address callers need: cache, access control, HTTP and the page."""

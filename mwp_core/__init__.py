@@ -1,0 +1,1 @@
+"""What every part shares: quantities, expressions, answers, problem files and artifact folders."""

@@ -1,0 +1,19 @@
+"""The one thing the solver needs from a memory, whether in-process or across the network."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from mwp_core.solution import Neighbour
+
+
+@dataclass(frozen=True)
+class Recall:
+    neighbours: list[list[Neighbour]]
+    """One list for each text, most similar first; empty for a text that cannot be read."""
+    memory_version: str
+
+
+class Retriever(Protocol):
+    def retrieve_many(self, texts: Sequence[str], k: int, *, exclude_self: bool = False) -> Recall:
+        """With `exclude_self`, an entry whose text reads the same as the query is left out."""

@@ -1,0 +1,84 @@
+"""What a caller asks for and gets back: the same fields in Python, JSON and protobuf."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from mwp_core.limits import MAX_BEAM, MAX_SOLVE_K, check_range
+
+Status = Literal["solved", "unsure", "refused"]
+
+
+@dataclass(frozen=True)
+class SolveOptions:
+    """`None` leaves a setting to the model's own default."""
+
+    k: int | None = None
+    beam: int | None = None
+    min_confidence: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.k is not None:
+            check_range("k", self.k, 0, MAX_SOLVE_K)
+        if self.beam is not None:
+            check_range("beam", self.beam, 1, MAX_BEAM)
+        if self.min_confidence is not None:
+            check_range("min_confidence", self.min_confidence, 0, 1)
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    """A solved problem from memory."""
+
+    id: str
+    text: str
+    expression: str
+    score: float
+    """Similarity to the question, at most 1."""
+    answer: str = ""
+    weight: float = 0.0
+    """Its share of the analogy in a solution; 0 when it was only retrieved."""
+    columns: dict[str, str] = field(default_factory=dict)
+    """The user's other columns, such as grade or topic."""
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A quantity where it stands in the question: `text == question[start:end]`, in code points."""
+
+    text: str
+    value: str
+    start: int = 0
+    end: int = 0
+    used: bool = False
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """An answer that was considered and came behind the one given."""
+
+    answer: str
+    value: str
+    expression: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class Solution:
+    status: Status
+    answer: str = ""
+    value: str = ""
+    expression: str = ""
+    steps: list[str] = field(default_factory=list)
+    confidence: float = 0.0
+    reason: str = ""
+    quantities: list[Mention] = field(default_factory=list)
+    neighbours: list[Neighbour] = field(default_factory=list)
+    alternatives: list[Alternative] = field(default_factory=list)
+    model_version: str = ""
+    memory_version: str = ""
+    cached: bool = False
+    memory_unavailable: bool = False
+    """The retriever could not be reached, so the model answered alone."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)

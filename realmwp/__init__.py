@@ -1,0 +1,1 @@
+"""Solve school math word problems by analogy with solved ones."""

@@ -1,0 +1,5 @@
+import sys
+
+from realmwp.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""The memory of solved problems: Word2Vec encoder, FAISS index and their server."""

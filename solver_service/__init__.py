@@ -1,0 +1,1 @@
+"""The REAL model, its decoding and confidence, and their server."""

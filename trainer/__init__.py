@@ -1,0 +1,1 @@
+"""Offline work: data sets, preparing, fitting, evaluating and exporting."""
