@@ -1,0 +1,65 @@
+"""One row of a problem file, and the options for reading it."""
+
+from dataclasses import dataclass, field
+
+from mwp_core.errors import InputError
+from mwp_core.problem import Problem
+
+
+@dataclass(frozen=True)
+class FileOptions:
+    """What the reader works out by itself when left as `None`. A column is a name, a letter or a number."""
+
+    text_column: str | None = None
+    equation_column: str | None = None
+    answer_column: str | None = None
+    id_column: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    decimal: str | None = None
+    """The decimal mark in equations and answers: "point" or "comma"."""
+
+
+@dataclass(frozen=True)
+class Row:
+    """A row as the file has it. Look at `remove` first, then call `problem()`.
+
+    A file removes an entry with a row that has its id, and `remove`, `delete` or `删除` in an `action`
+    column. Such a row has `remove` set and a non-empty `id`, and needs no text. A row whose id is
+    already in use is an update of that entry.
+    """
+
+    number: int
+    """The line or spreadsheet row where it starts; in indented JSON or an array, its place from 1."""
+    text: str = ""
+    equation: str = ""
+    answer: str = ""
+    id: str = ""
+    columns: dict[str, str] = field(default_factory=dict)
+    """The user's other columns that are filled in, such as grade or topic."""
+    error: str = ""
+    """Why the row cannot be used as a solved problem. `text` is empty unless it could be read."""
+    remove: bool = False
+    """The row asks to remove the entry with this `id`."""
+    sheet: str = ""
+    """Set only when several sheets of a workbook are read."""
+    cells: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """Every column under the file's own name, in the file's order."""
+    unreadable: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """The cause, by column name, for each cell that cannot be trusted as a number."""
+
+    @property
+    def place(self) -> str:
+        """How a message names the row."""
+        return f"sheet {self.sheet}, row {self.number}" if self.sheet else f"row {self.number}"
+
+    def problem(self) -> Problem:
+        """The checked problem. `InputError` says why the row is unusable."""
+        # Commands that only read questions need not load the expression parser.
+        from mwp_core.answers import solved_problem
+
+        if self.error:
+            raise InputError(self.error)
+        if self.remove:
+            raise InputError(f"the row removes the entry {self.id}, which only `memory add --file` does")
+        return solved_problem(self.text, self.equation, self.answer, self.id, self.columns)

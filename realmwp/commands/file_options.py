@@ -1,0 +1,36 @@
+"""The options of every command that reads a problem file."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mwp_core.files import FileOptions
+
+COLUMNS = {"text": "problems", "equation": "equations", "answer": "answers", "id": "ids"}
+
+
+def add_file_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "reading files", "Each is worked out when left out. A COLUMN is a name, a letter or a number."
+    )
+    for role, content in COLUMNS.items():
+        group.add_argument(f"--{role}-column", metavar="COLUMN", help=f"the column with the {content}")
+    group.add_argument("--encoding", metavar="NAME", help="the text encoding, such as gb18030 or cp1252")
+    group.add_argument("--sheet", metavar="NAME", help="the one sheet of a workbook to read, or its number")
+    group.add_argument(
+        "--decimal", choices=("point", "comma"), help="the decimal mark in equations and answers"
+    )
+
+
+def file_options(arguments: argparse.Namespace) -> "FileOptions":
+    from mwp_core.files import FileOptions
+
+    return FileOptions(
+        text_column=arguments.text_column,
+        equation_column=arguments.equation_column,
+        answer_column=arguments.answer_column,
+        id_column=arguments.id_column,
+        encoding=arguments.encoding,
+        sheet=arguments.sheet,
+        decimal=arguments.decimal,
+    )
