@@ -1,0 +1,27 @@
+"""One expression or one equation, as text, to a tree."""
+
+from mwp_core.errors import ExpressionError, LimitError
+from mwp_core.expression.equations import solve
+from mwp_core.expression.grammar import read_side
+from mwp_core.expression.spelling import plain
+from mwp_core.expression.tree import Expression, check_depth, depth_of
+from mwp_core.limits import MAX_EXPRESSION_CHARACTERS
+
+
+def parse(text: str) -> Expression:
+    """Reads an expression, or an equation in one unknown, for which it gives the unknown's expression."""
+    check_length(text)
+    sides = [read_side(side) for side in plain(text).strip().strip("=").split("=")]
+    letters = set().union(*(letters for _, letters in sides))
+    if len(sides) == 1 and not letters:
+        return sides[0][0]
+    if len(sides) != 2 or len(letters) != 1:
+        raise ExpressionError("expected an expression of numbers, or one equation in one unknown")
+    tree = solve(sides[0][0], sides[1][0])
+    check_depth(depth_of(tree))
+    return tree
+
+
+def check_length(text: str) -> None:
+    if len(text) > MAX_EXPRESSION_CHARACTERS:
+        raise LimitError(f"the expression is longer than the limit of {MAX_EXPRESSION_CHARACTERS:,} characters")

@@ -1,0 +1,64 @@
+"""The expression tree that every spelling is read into."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from mwp_core.errors import LimitError
+from mwp_core.limits import MAX_EXPRESSION_DEPTH
+
+ARITY = {"+": 2, "-": 2, "*": 2, "/": 2, "^": 2, "floor": 1, "ceil": 1, "mod": 2, "gcd": 2, "lcm": 2}
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    value: Fraction
+    spelling: str = field(default="", compare=False)
+    """Decides only whether the number prints as a percentage, a fraction or a decimal."""
+
+
+@dataclass(frozen=True, slots=True)
+class Operation:
+    operator: str
+    operands: tuple["Expression", ...]
+
+
+Expression = Number | Operation
+
+UNKNOWN = Operation("unknown", ())
+"""The x of an equation. It is solved for before a tree leaves this package."""
+
+ZERO = Number(Fraction(0))
+ONE = Number(Fraction(1))
+
+
+def apply(operator: str, *operands: Expression) -> Operation:
+    return Operation(operator, operands)
+
+
+def walk(tree: Expression) -> Iterator[Expression]:
+    """Every node, parents first and left to right."""
+    waiting = [tree]
+    while waiting:
+        node = waiting.pop()
+        yield node
+        if isinstance(node, Operation):
+            waiting.extend(reversed(node.operands))
+
+
+def numbers(tree: Expression) -> list[Number]:
+    """The numbers in the order in which they are written."""
+    return [node for node in walk(tree) if isinstance(node, Number)]
+
+
+def check_depth(depth: int) -> None:
+    if depth > MAX_EXPRESSION_DEPTH:
+        raise LimitError(f"the expression is nested deeper than the limit of {MAX_EXPRESSION_DEPTH}")
+
+
+def depth_of(tree: Expression) -> int:
+    """The most operations on a path from the root to a number."""
+    depth, level = 0, [tree]
+    while level := [operand for node in level if isinstance(node, Operation) for operand in node.operands]:
+        depth += 1
+    return depth
