@@ -1,0 +1,35 @@
+#!/bin/sh
+# Gets the programs that the tests need and that are not on PATH, into .tools/bin.
+# redis-server is required. buf is optional: without it the protos are not linted.
+set -eu
+tools="$(cd "$(dirname "$0")/.." && pwd)/.tools"
+mkdir -p "$tools/bin"
+PATH="$PATH:$tools/bin"
+
+have() { command -v "$1" >/dev/null 2>&1; }
+
+from_conda_forge() {
+    have micromamba || return 1
+    echo "Getting $1 from conda-forge" >&2
+    micromamba create --yes --quiet --prefix "$tools/$1" --override-channels --channel conda-forge "$1" >&2 &&
+        ln -sf "../$1/bin/$1" "$tools/bin/$1"
+}
+
+# The redis-server package would also start a system service. The program itself is in redis-tools,
+# and acts as the server when it is called by that name.
+redis_from_apt() {
+    have apt-get && [ "$(id -u)" = 0 ] || return 1
+    echo "Getting redis-server with apt" >&2
+    apt-get update -qq >&2 &&
+        DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends redis-tools >&2 &&
+        ln -sf "$(command -v redis-check-rdb)" "$tools/bin/redis-server"
+}
+
+have redis-server || from_conda_forge redis-server || redis_from_apt || {
+    echo "The tests need redis-server. Install it (sudo apt install redis-server, or brew install redis)," \
+        "or install micromamba, and run this again." >&2
+    exit 1
+}
+
+have buf || from_conda_forge buf ||
+    echo "buf is not installed and could not be fetched, so 'buf lint' will not run." >&2
