@@ -3,10 +3,10 @@ import tomllib
 from collections import Counter
 
 import pytest
-from mwp_core.expression import evaluate, parse
-from mwp_core.quantities import read_question
 
 from mwp_core.errors import RealmwpError
+from mwp_core.expression import evaluate, parse
+from mwp_core.quantities import read_question
 from trainer.starter import LANGUAGES, TYPES, UNSEEN_TEST, UNSEEN_VALID, ProblemType
 from trainer.starter.problem_type import load_file
 from trainer.starter.wording import fill, names_in

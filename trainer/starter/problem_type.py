@@ -7,9 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mwp_core.expression import Number, evaluate, to_text, value_text
-
 from mwp_core.errors import ExpressionError, InputError
+from mwp_core.expression import Number, evaluate, to_text, value_text
 from mwp_core.problem import Problem
 from trainer.starter.slots import Formula, Values, read_condition, read_literal, read_slot
 from trainer.starter.wording import fill, names_in

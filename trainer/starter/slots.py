@@ -7,9 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from mwp_core.expression import Expression, Number, Operation, evaluate, numbers, parse
-
 from mwp_core.errors import InputError
+from mwp_core.expression import Expression, Number, Operation, evaluate, numbers, parse
 
 Values = Mapping[str, Number]
 
