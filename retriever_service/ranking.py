@@ -1,0 +1,119 @@
+"""Order a shortlist by what a mean of word vectors cannot see: word order, and whether the arithmetic fits."""
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import Indel
+from rapidfuzz.process import cdist
+
+from mwp_core.quantities import Question
+from retriever_service.moving import as_float, follow, neatness
+from retriever_service.vectors import Floats, WordVectors
+from retriever_service.words import HAN, PAUSE, Words
+
+# Fitted on Math23K's training set in both languages by `benchmarks/retrieval.py --fit`.
+WEIGHTS = {
+    "cosine": 1.0,
+    "whole": 2.1,
+    "frame": 2.7,
+    "asked": 2.3,
+    "beside": 3.7,
+    "echoes": 0.7,
+    "bag": 1.0,
+    "as many quantities": 2.1,
+    "same order of sizes": 0.9,
+    "positive result": 2.4,
+    "short decimal result": 1.4,
+    "whole result": 1.2,
+}
+_SHARES = np.array(list(WEIGHTS.values()), dtype=np.float32) / sum(WEIGHTS.values())
+_HAN_WORD = re.compile(f"[{HAN}]+")
+_COMMON_SHARE = 4e-4
+_REACH = 2
+_SEPARATOR = "\t"
+
+
+class Sketch(NamedTuple):
+    """Views of a question, with one character for each Chinese character, other word or quantity."""
+
+    whole: str
+    frame: str
+    """Only the common words: the sentence without its names and things."""
+    asked: str
+    beside: str
+    """The words around each quantity."""
+    echoes: str
+    """Where words recur, whichever they are: this tells "A has more than B" from "B has more than A"."""
+    bag: str
+    """The words in no order, which survives rewording."""
+    sizes: str
+    """For each quantity, whether it is larger than the one before."""
+
+    def packed(self) -> str:
+        return _SEPARATOR.join(self)
+
+
+@lru_cache(maxsize=50_000)
+def _signs(word: str) -> str:
+    if len(word) == 1 or _HAN_WORD.fullmatch(word):
+        return word
+    # Code points between the Chinese characters and the surrogates.
+    return chr(0xA000 + zlib.crc32(word.encode(errors="replace")) % 0x3800)
+
+
+def sketch(question: Question, words: Words, vectors: WordVectors) -> Sketch:
+    signs = [_signs(word) for word in words.words]
+    values = [0, *(quantity.value for quantity in question.quantities)]
+    return Sketch(
+        whole="".join(signs),
+        frame="".join(_signs(word) for word in words.words if vectors.share(word) > _COMMON_SHARE),
+        asked="".join(signs[len(signs) - len(words.last_clause) :]),
+        beside="".join("".join(signs[max(0, place - _REACH) : place + _REACH + 1]) for place in words.places),
+        echoes=_echoes(words),
+        bag="".join(sorted(set("".join(signs)))),
+        sizes="".join("<" if before < value else ">" for before, value in pairwise(values)),
+    )
+
+
+def _echoes(words: Words) -> str:
+    uses, letters, marks = Counter(words.words), dict[str, str](), []
+    for place, word in enumerate(words.words):
+        if word == PAUSE or place in words.places:
+            marks.append(_signs(word))
+        elif uses[word] > 1:
+            marks.append(letters.setdefault(word, chr(ord("a") + len(letters))))
+    return "".join(marks)
+
+
+def likenesses(
+    question: Question, own: Sketch, cosines: Floats, sketches: Sequence[str], recipes: Sequence[str]
+) -> Floats:
+    """One row for each candidate, and one column between 0 and 1 for each of `WEIGHTS`."""
+    *views, all_sizes = zip(*(packed.split(_SEPARATOR) for packed in sketches), strict=True)
+    values = [as_float(quantity.value) for quantity in question.quantities]
+    neat = {steps: neatness(follow(steps, values)) for steps in set(recipes)}
+    grades = np.array([neat[steps] for steps in recipes])
+    pairs = zip(own[:-1], views, strict=True)
+    columns = [
+        cosines.clip(0, 1),
+        *(cdist([mine], theirs, scorer=Indel.normalized_similarity)[0] for mine, theirs in pairs),
+        [len(sizes) == len(own.sizes) for sizes in all_sizes],
+        [sizes == own.sizes for sizes in all_sizes],
+        grades > 0,
+        grades > 1,
+        grades > 2,
+    ]
+    return np.array(columns, dtype=np.float32).T
+
+
+def similarities(
+    question: Question, own: Sketch, cosines: Floats, sketches: Sequence[str], recipes: Sequence[str]
+) -> Floats:
+    """Between 0 and 1. Squared, because even unrelated problems share about half of the likenesses."""
+    return np.square(likenesses(question, own, cosines, sketches, recipes) @ _SHARES).clip(0, 1)
