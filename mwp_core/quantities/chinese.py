@@ -36,12 +36,12 @@ _AND_A_HALF = re.compile(
 _SPOKEN_TENTHS = re.compile(r"([米元块斤])([一二三四五六七八九]{1,2}|[1-9])(?=$|[，,。?;的高长]|\.(?!\d)|一[斤个支本])")
 _DOZEN = re.compile("打(?![折字算印扫球了完包])(?!.{1,3}折)")
 _DOZEN_AS_UNIT = re.compile("(?:每|多少|几)打")
-_HALF_OF = re.compile(rf"半(?:(数)|(?={UNITS}|[天年月周圈杯瓶桶袋箱盒碗块张页]|个(?![圆球])))")
+_HALF_OF = re.compile(rf"半(?:数|(?={UNITS}|[天年月周圈杯瓶桶袋箱盒碗块张页]|个(?![圆球])))")
 _FIXED = (
-    (re.compile("半价"), _HALF, "discount"),
-    (re.compile("一半|对半|(?<=减)半"), _HALF, "fraction"),
-    (re.compile("半打"), Fraction(6), "integer"),
-    (re.compile("翻一?[倍番]|双倍"), Fraction(2), "multiple"),
+    (re.compile("半价"), _HALF, "discount", ""),
+    (re.compile("一半|对半|(?<=减)半"), _HALF, "fraction", ""),
+    (re.compile("半打"), Fraction(6), "integer", ""),
+    (re.compile("翻一?[倍番]|双倍"), Fraction(2), "multiple", "倍"),
 )
 _YEAR = re.compile(f"{_DIGIT}{{4}}(?=年)")
 # Earlier ordinal words nearly always name a day or a team; later ones are positions to count with.
@@ -66,9 +66,9 @@ def read_chinese(text: str, start: int) -> Found | None:
 
 
 def _read_phrase(text: str, start: int) -> Found | None:
-    for pattern, value, kind in _FIXED:
+    for pattern, value, kind, unit in _FIXED:
         if match := pattern.match(text, start):
-            return Found(value, match.end(), kind)
+            return Found(value, match.end(), kind, unit)
     if match := _HALF_OF.match(text, start):
         return Found(_HALF, match.end(), "fraction")
     if text.startswith("对折", start):

@@ -20,21 +20,26 @@ _OPERATOR_AFTER = re.compile(r"[-+*/÷=:]|加上?[^工]|减|乘以?|除以")
 _OPERATOR_BEFORE = re.compile(r"(?:[-+*/÷=]|加上?|减去?|乘以?|除以|等于|余数?是?|[和差积商数]是)$")
 _CLAUSE_END = re.compile(r"$|[，,。.?;!等是得的]")
 
-_SMALL = "[一二三四五六七八九1-9]"
+_NUMERAL = "[一二三四五六七八九]"
+_CLASS = r"(?:\d\d?|[一二三四五六七八九十])"
 NAMES = re.compile(
     "|".join(
         (
-            rf"{_SMALL}(?:年级?)? ?\( ?(?:\d\d?|[一二三四五六七八九十]) ?\)(?= ?[班中和与、比，,]|[{HAN}](?<![又米]))",
+            rf"(?:{_NUMERAL}|(?<![\d.])\d)(?:年级?)? ?\( ?{_CLASS} ?\)(?=[{HAN}、，,])",
             r"\( ?\d\d? ?\)班",
-            rf"(?:{_SMALL}[、，和与至到]?){{1,5}}(?<![\d.]\d)(?:[两三]个)?年级(?<!个年级)(?:(?:\d\d?|[一二三四五六七八九十])班)?",
-            r"(?<![\d十])[一二三四五六七八九]年?[一二三四五六七八九1-9]班",
-            r"(?<![成为有共十])[一二三四五六七八九](?:班|车间|中队|小学)",
-            r"(?<![十百千])(?:十[一二]?|[一二三四五六七八九])月(?:份|(?![\d一二三四五六七八九十]+[日号]))",
+            rf"(?:(?:{_NUMERAL}[、，,和与至到]?){{1,5}}|(?<![\d.])(?:\d[、和与至到]){{0,5}}\d)年级(?:{_CLASS}班)?",
+            rf"(?:{_NUMERAL}[、，,]?){{2,5}}(?=[两三]个?(?:年级|班|车间|月))",
+            rf"{_NUMERAL}(?:[、，,和与至到]{_NUMERAL}){{1,5}}(?=[班月队组]|车间|小[组队])",
+            r'(?:[五六七八十][·.、]?一|三[·.]?八)(?=["节]|儿童|劳动|妇女|期间|前夕)',
+            r"[个十百千万]位(?=[上数是和与比的、，,])|[十百千]分位",
+            rf"{_NUMERAL}[年.·]?{_CLASS}班",
+            r"(?<![成为有共十])[一二三四五六七八九](?:班|车间|中队|小学|小(?![时组队段块]))",
+            rf"(?:十[一二]?|{_NUMERAL})月(?![\d一二三四五六七八九十]{{1,3}}[日号])",
             r"(?:星期|礼拜|(?<![每一圆])周)[一二三四五六](?![十百千个次节])",
             r"(?<![年期])[初高][一二三](?![十百千米分厘点个倍成])",
             r"(?<![一每两几\d])(?:张三|李四|王五|赵六)(?![十百千])",
             r"(?:双十[一二]|十一(?=黄金|长假|期间|国庆|假期|节)|三十六计|二十四节气|十二生肖|十万个为什么)",
-            r"[一二三四五六七八九十]{1,2}(?:边形|角形|面体|棱[柱锥]|角星|位小?数|等奖|年制)",
+            r"[一二三四五六七八九十]{1,2}(?:边形|角形|面体|棱[柱锥]|角星|等奖|年制)|[一二两三四五六七八九]位小?数",
             r"[一二三四]季度|四舍五入|二次函数|[一二三]元[一二三]次|三轮车|[三四]轮摩托|万以内",
             r"(?<![了过用要共需])四周|(?<![的了得])十分(?![钟之米\d，,。.?的到后])(?<![点时]十分)",
             r"[上下前后]半[年月场天]|一[些样共起同直定般切边旦致律]|[统唯同万之逐]一(?![十百千万半])",
@@ -58,9 +63,11 @@ def is_count(text: str, start: int, end: int) -> bool:
         return False
     if _OPERATOR_BEFORE.search(before) and _CLAUSE_END.match(text, end):
         return True
+    if run in "零〇":
+        return text.startswith(("度", "摄氏度"), end)
     if run == "一":
         return bool(_UNIT.match(text, end) or _OPERATOR_AFTER.match(text, end)) and not before.endswith("每")
-    if run in "两俩" and not _UNIT.match(text, end):
+    if run in "两俩二" and not _UNIT.match(text, end):
         return _two_counts(text, end, before)
     word, tag = _word_at(text, start)
     if _MEASURE.match(text, end):
@@ -71,6 +78,8 @@ def is_count(text: str, start: int, end: int) -> bool:
 
 
 def _two_counts(text: str, end: int, before: str) -> bool:
+    if _OPERATOR_AFTER.match(text, end):
+        return True
     if before[-1:].isdigit() or _BOTH_BEFORE.search(before):
         return False
     if _GOT_BEFORE.search(before) and text[end : end + 1] not in "半地数端边旁侧":

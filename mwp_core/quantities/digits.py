@@ -29,6 +29,7 @@ _LIST_WORDS = re.compile(
     r"分别|依次|平均|数据|[个两三]数|最[大小]公|respectively|average|mean\b|median|scor|numbers"
 )
 _LIST_GOES_ON = re.compile(r" ?[,，]? ?(?:and |和|与|、)?\d")
+_LARGEST_IMPROPER_NUMERATOR = 50
 _PERCENT = re.compile(r" ?(?:(‰)|%|-?per ?cent\b|pct\b)")
 
 
@@ -65,8 +66,10 @@ def _read_fraction(text: str, start: int) -> Found | None:
     if not match:
         return None
     top, bottom = (int(group) for group in match.groups() if group)
-    # Nobody writes a whole number as a fraction: 48/6 is a division.
-    if not bottom or (top % bottom == 0 and text[start] != "("):
+    if not bottom:
+        return None
+    # Without brackets, 48/6 and 250/40 are divisions: nobody writes those as fractions.
+    if text[start] != "(" and top >= bottom and (top % bottom == 0 or top > _LARGEST_IMPROPER_NUMERATOR):
         return None
     return Found(Fraction(top, bottom), match.end(), "fraction")
 
@@ -84,7 +87,7 @@ def _grouped(text: str, start: int) -> re.Match[str] | None:
     if text[max(0, start - 2) : start].strip()[-1:] in ("$", "£", "€", "¥"):
         return match
     if match[1] == " , ":
-        in_list = _LIST_GOES_ON.match(text, match.end()) or re.search(r"\d , $", text[max(0, start - 4) : start])
+        in_list = _LIST_GOES_ON.match(text, match.end()) or re.search(r"\d [,:] $", text[max(0, start - 4) : start])
         return None if len(first) == 3 or in_list or (len(first) == 2 and _LIST_WORDS.search(text)) else match
     if len(first) < 3:
         return match

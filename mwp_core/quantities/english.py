@@ -32,7 +32,7 @@ MINUS = (
     r"\bnegative |(?<=\b(?:is|as|to|of|at) )minus |"
     r"(?:(?<=[a-z]{2} )|(?<=[(=:$*/÷])|(?<=[(=:,*/÷+] )|^)-\$?"
 )
-NAMES = re.compile(r"\bcovid ?- ?19|\b[23]-?d\b(?= [a-z]{3})|\bone (?:another|by one)\b")
+NAMES = re.compile(r"\bcovid ?- ?19|\b[23]-?d\b(?= [a-z]{3})|\bone (?:another|by one)\b|\bhalf(?:-dollar|[ -]time)")
 
 # One hundred is spelled as a group so that "two hundred and three hundred" falls into two numbers.
 _SMALL = rf"(?:{_TENS}(?:{_HYPHEN}(?:{_ONES})\b)?|{_TEENS}|{_ONES})\b"
@@ -82,7 +82,7 @@ def read_english(text: str, start: int) -> Found | None:
     if match := _MULTIPLE_WORD.match(text, start):
         if _KIND_OF_THING.match(text, match.end()):
             return None
-        return Found(Fraction(_MULTIPLES[match[1] or match[2]]), match.end(), "multiple")
+        return Found(Fraction(_MULTIPLES[match[1] or match[2]]), match.end(), "multiple", " times")
     if match := _ORDINAL.match(text, start):
         return _ordinal(text, match)
     if text.startswith(("half", "quarter"), start):
@@ -159,6 +159,9 @@ def _extended(text: str, found: Found) -> Found:
 def _scaled(text: str, found: Found) -> Found | None:
     scale = _SCALE.match(text, found.end)
     if not scale or _is_unit(text, scale[1]):
+        return None
+    # Solutions to "6 dozen eggs" are written 6*12, so after digits the dozen is a quantity of its own.
+    if scale[1] == "dozen" and text[found.end - 1].isdigit():
         return None
     # "$3 a dozen" is a rate, "half a dozen" is six.
     if scale[0].split()[0] in ("a", "of") and not (found.kind == "fraction" and found.value < 1):
