@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from mwp_core.errors import RealmwpError
 
 COMMAND_MODULES: tuple[str, ...] = (
+    "data",
 )
 EXIT_FAILED = 1
 EXIT_INTERRUPTED = 130

@@ -1,47 +1,147 @@
-"""Read the rows of a problem file."""
+"""The one reader: tell a file's format from its content, and give its rows in order."""
 
-import json
+import logging
 import re
+import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import lru_cache, partial
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryFile
+from typing import IO
 
+from mwp_core.errors import InputError
+from mwp_core.files.cells import Line
+from mwp_core.files.decoding import CHUNK_BYTES, decode, split_lines
+from mwp_core.files.delimited import delimited_lines, find_separator
+from mwp_core.files.json_values import Broken, json_values, looks_like_json
+from mwp_core.files.layout import Layout, check_roles, find_roles
 from mwp_core.files.row import FileOptions, Row
+from mwp_core.files.tables import SAMPLE_ROWS, open_table
+from mwp_core.files.workbook import Sheet, Workbook, open_workbook
 
-NAMES = {
-    "text": ("text", "original_text", "squestion", "question"),
-    "equation": ("expression", "equation", "lequations"),
-    "answer": ("answer", "ans", "lsolutions"),
-    "id": ("id", "iindex"),
+STANDARD_INPUT = "-"
+_DETECT = FileOptions()
+_ZIP = b"PK\x03\x04"
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "it is an old (.xls, .doc) or password-protected Office file; save it as xlsx or CSV",
+    b"%PDF-": "it is a PDF; copy its problems into a spreadsheet or a text file",
+    b"{\\rtf": "it is rich text; save it as plain text",
+    b"\x1f\x8b": "it is compressed; unpack it first",
+    b"\x89PNG": "it is a picture, not text",
+    b"\xff\xd8\xff": "it is a picture, not text",
 }
-DETECT = FileOptions()
+_MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|table)", re.IGNORECASE)
+
+log = logging.getLogger(__name__)
 
 
-def read_rows(path: str | Path, options: FileOptions = DETECT) -> Iterator[Row]:
-    content = sys.stdin.read() if str(path) == "-" else Path(path).read_text(encoding="utf-8-sig")
-    between, decoder, number = re.compile(r"[\s,\[\]]*"), json.JSONDecoder(), 0
-    position = 0
-    while (gap := between.match(content, position)) and gap.end() < len(content):
-        record, position = decoder.raw_decode(content, gap.end())
-        number += 1
-        yield _row(number, {name: _cell(value) for name, value in record.items()})
+def read_rows(path: str | Path, options: FileOptions = _DETECT) -> Iterator[Row]:
+    """Every row that is not empty, in order and without holding the file; `-` is standard input.
+
+    A bad row comes as a `Row` with `error`. `InputError` means that the file as a whole cannot be read.
+    """
+    piped = str(path) == STANDARD_INPUT
+    name = "standard input" if piped else str(path)
+    try:
+        with ExitStack() as stack:
+            stream = sys.stdin.buffer if piped else stack.enter_context(Path(path).open("rb"))
+            yield from _rows(stream, name, options)
+    except InputError as error:
+        raise type(error)(f"cannot read {name}: {error}") from error
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror or error}") from error
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, list):
-        return "; ".join(map(_cell, value))
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value).strip()
+def _rows(stream: IO[bytes], name: str, options: FileOptions) -> Iterator[Row]:
+    first = stream.read(CHUNK_BYTES)
+    for signature, advice in _OTHER_FORMATS.items():
+        if first.startswith(signature):
+            raise InputError(advice)
+    if not first.startswith(_ZIP):
+        chunks = chain([first], iter(partial(stream.read, CHUNK_BYTES), b""))
+        yield from _text_rows(decode(chunks, options.encoding), Path(name).suffix.lower(), options)
+        return
+    with ExitStack() as stack:
+        if not stream.seekable():
+            copy = stack.enter_context(TemporaryFile())
+            copy.write(first)
+            shutil.copyfileobj(stream, copy)
+            stream = copy
+        yield from _workbook_rows(stack.enter_context(open_workbook(stream)), name, options)
 
 
-def _row(number: int, cells: dict[str, str]) -> Row:
-    rest = dict(cells)
-    rest.pop("segmented_text", None)
-    found = {}
-    for role, names in NAMES.items():
-        found[role] = next((rest.pop(name) for name in list(rest) if name.lower() in names), "")
-    if body := rest.pop("Body", ""):
-        found["text"] = f"{body}{'' if body[-1] in '.,!?' else '.'} {found['text']}"
-    if "####" in found["answer"]:
-        found["equation"], found["answer"] = found["answer"], found["answer"].rpartition("####")[2].strip()
-    return Row(number, found["text"], found["equation"], found["answer"], found["id"], rest, cells=cells)
+def _text_rows(pieces: Iterator[str], suffix: str, options: FileOptions) -> Iterator[Row]:
+    head = next((piece for piece in pieces if piece), "")
+    pieces = chain([head], pieces)
+    if _MARKUP.match(head):
+        raise InputError("it is a web page or XML; save it as xlsx or CSV")
+    if looks_like_json(head, suffix):
+        yield from _json_rows(head, pieces, options)
+        return
+    separator = find_separator(head, suffix, options)
+    if table := open_table(delimited_lines(split_lines(pieces), separator), options):
+        yield from table.rows(options, separator=separator)
+
+
+def _json_rows(head: str, pieces: Iterator[str], options: FileOptions) -> Iterator[Row]:
+    @lru_cache(maxsize=256)
+    def layout(names: tuple[str, ...]) -> Layout:
+        return Layout(find_roles(names, options), options.decimal)
+
+    def is_problem(record: dict[str, object]) -> bool:
+        text = layout(tuple(record)).roles.get("text")
+        return text is not None and isinstance(record[text], str)
+
+    values = json_values(head, pieces, is_problem)
+    sample = list(islice(values, SAMPLE_ROWS))
+    values = chain(sample, values)
+    if sample and all(isinstance(value, list) for _, value in sample):
+        lines = (Line(n, v) if isinstance(v, list) else Line(n, [], _unusable(v)) for n, v in values)
+        if table := open_table(lines, options):
+            yield from table.rows(options)
+        return
+    names = list({name: None for _, value in sample if isinstance(value, dict) for name in value})
+    if names and not any(isinstance(value, str) for _, value in sample):
+        check_roles(find_roles(names, options), names, options)
+    for number, value in values:
+        yield _json_row(number, {"text": value} if isinstance(value, str) else value, layout)
+
+
+def _json_row(number: int, value: object, layout: Callable[[tuple[str, ...]], Layout]) -> Row:
+    if not isinstance(value, dict):
+        return Row(number, error=_unusable(value))
+    try:
+        return layout(tuple(value)).row(number, value)
+    except RecursionError:
+        return Row(number, error="it is nested too deeply")
+
+
+def _unusable(value: object) -> str:
+    return value.reason if isinstance(value, Broken) else "it is neither a JSON object nor a problem's text"
+
+
+def _workbook_rows(workbook: Workbook, name: str, options: FileOptions) -> Iterator[Row]:
+    sheets = [_chosen_sheet(workbook.sheets, options.sheet)] if options.sheet else workbook.sheets
+    tables = {sheet: table for sheet in sheets if (table := open_table(workbook.lines(sheet), options))}
+    shown = [sheet for sheet in tables if not sheet.hidden] or list(tables)
+    wanted = [sheet for sheet in shown if tables[sheet].has_problems] or shown[:1]
+    for sheet in tables:
+        if sheet not in wanted:
+            cause = "is hidden" if sheet.hidden else "has no column of problems"
+            log.warning("%s: left out the sheet %s, which %s; --sheet reads it", name, sheet.name, cause)
+    for sheet in wanted:
+        try:
+            yield from tables[sheet].rows(options, sheet=sheet.name if len(wanted) > 1 else "")
+        except InputError as error:
+            raise type(error)(f"sheet {sheet.name}: {error}") from error
+
+
+def _chosen_sheet(sheets: list[Sheet], wanted: str) -> Sheet:
+    by_name = {sheet.name.strip().casefold(): sheet for sheet in sheets}
+    by_number = {str(number): sheet for number, sheet in enumerate(sheets, 1)}
+    if sheet := (by_number | by_name).get(wanted.strip().casefold()):
+        return sheet
+    raise InputError(f"it has no sheet {wanted}; its sheets are: {', '.join(s.name for s in sheets)}")

@@ -14,6 +14,8 @@ class FileOptions:
     equation_column: str | None = None
     answer_column: str | None = None
     id_column: str | None = None
+    pupil_column: str | None = None
+    """The column with pupils' answers. It is never guessed."""
     encoding: str | None = None
     sheet: str | None = None
     decimal: str | None = None
@@ -30,7 +32,7 @@ class Row:
     """
 
     number: int
-    """The line or spreadsheet row where it starts; in indented JSON or an array, its place from 1."""
+    """The row as a spreadsheet counts it, or the line; in a JSON array or run, its place from 1."""
     text: str = ""
     equation: str = ""
     answer: str = ""
@@ -43,10 +45,11 @@ class Row:
     """The row asks to remove the entry with this `id`."""
     sheet: str = ""
     """Set only when several sheets of a workbook are read."""
-    cells: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
-    """Every column under the file's own name, in the file's order."""
-    unreadable: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
-    """The cause, by column name, for each cell that cannot be trusted as a number."""
+    pupil_answer: str = ""
+    pupil_error: str = ""
+    """Why `pupil_answer` cannot be trusted, such as a spreadsheet having made a date of it."""
+    cells: dict[str, object] = field(default_factory=dict, compare=False, repr=False)
+    """Every column under the file's own name and in its order, for writing the row out again."""
 
     @property
     def place(self) -> str:

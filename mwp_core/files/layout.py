@@ -1,0 +1,176 @@
+"""From a row's named cells to a `Row`."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from mwp_core.errors import InputError
+from mwp_core.files.ambiguity import fault, with_decimal_points
+from mwp_core.files.cells import SheetCell, cell_text
+from mwp_core.files.columns import columns_for, is_equation, is_number, named, position
+from mwp_core.files.decoding import UNDECODED
+from mwp_core.files.row import FileOptions, Row
+
+_REMOVE = frozenset({"remove", "delete", "删除", "刪除", "移除"})
+_KEEP = frozenset({"add", "update", "replace", "keep", "新增", "添加", "更新", "修改", "保留"})
+_DERIVED = "segmented_text"
+_TYPED_SUM = re.compile(r"[-+*/^().%\d\s]+")
+_BAD_BYTES = "it holds bytes that are not text in the file's encoding; name the right one with --encoding"
+
+
+def chosen_columns(options: FileOptions) -> dict[str, str]:
+    chosen = {
+        "text": options.text_column,
+        "equation": options.equation_column,
+        "answer": options.answer_column,
+        "id": options.id_column,
+        "pupil": options.pupil_column,
+    }
+    return {role: wanted for role, wanted in chosen.items() if wanted}
+
+
+def find_roles(names: Sequence[str], options: FileOptions, unfit: Sequence[str] = ()) -> dict[str, str]:
+    """The column for each role that has one. `unfit` columns hold the problems only if no other can."""
+    roles = {}
+    chosen = chosen_columns(options)
+    for role, wanted in chosen.items():
+        index = position(wanted)
+        name = named(wanted, names) or (names[index] if index is not None and index < len(names) else None)
+        if name is not None:
+            roles[role] = name
+    for role in ("text", "equation", "answer", "id", "solution", "action"):
+        found = columns_for(role, [name for name in names if name not in roles.values()])
+        if found and role not in chosen:
+            roles[role] = min(found, key=lambda name: role == "text" and name in unfit)
+    if "text" in roles and "text" not in chosen and columns_for("question", [roles["text"]]):
+        bodies = columns_for("body", [name for name in names if name not in unfit])
+        roles.update({"body": bodies[0]} if bodies else {})
+    return roles
+
+
+def check_roles(roles: Mapping[str, str], names: Sequence[str], options: FileOptions) -> None:
+    listed = ", ".join(name[:30] for name in names[:20])
+    for role, wanted in chosen_columns(options).items():
+        if role not in roles:
+            raise InputError(f"it has no column {wanted}; its columns are: {listed}")
+    if "text" not in roles and not {"id", "action"} <= roles.keys():
+        raise InputError(
+            f"no column is named question, text or 题目; choose one with --text-column from: {listed}"
+        )
+
+
+@dataclass(frozen=True)
+class Layout:
+    roles: Mapping[str, str]
+    decimal: str | None = None
+    semicolons: bool = False
+    sheet: str = ""
+
+    def row(self, number: int, cells: dict[str, object], error: str = "") -> Row:
+        if self.roles.get("text") != _DERIVED:
+            cells.pop(_DERIVED, None)
+        texts = {name: cell_text(value).strip() for name, value in cells.items()}
+        if UNDECODED.search("".join([*texts, *texts.values()])):
+            error = _BAD_BYTES
+            cells = {_mended(name): _mended(text) for name, text in texts.items()}
+        if error:
+            return Row(number, error=error, sheet=self.sheet, cells=cells)
+
+        found = {role: texts.get(name, "") for role, name in self.roles.items()}
+        for role, joint in (("text", " "), ("equation", "; "), ("answer", "; ")):
+            if isinstance(items := self._cell(cells, role), list):
+                found[role] = joint.join(cell_text(item).strip() for item in items)
+        used = {role for role in found if role not in ("pupil", "solution", "action")}
+        action = found.get("action", "").casefold()
+        if action in _REMOVE | _KEEP:
+            used.add("action")
+
+        text = _sentences(found.get("body", ""), found.get("text", ""))
+        equation, answer, error = self._solution(text, cells, found, used)
+        if action in _REMOVE:
+            error = "" if found.get("id") else "it asks to remove an entry but gives no id"
+        elif fault_in_text := self._fault_in_text(cells, text):
+            text, error = "", fault_in_text
+        pupil_answer, pupil_error = self._pupil_answer(cells, found.get("pupil", ""))
+        taken = {self.roles[role] for role in used}
+        return Row(
+            number,
+            text,
+            equation,
+            answer,
+            found.get("id", ""),
+            {name: value for name, value in texts.items() if value and name not in taken},
+            error,
+            remove=action in _REMOVE and not error,
+            sheet=self.sheet,
+            pupil_answer=pupil_answer,
+            pupil_error=pupil_error,
+            cells=cells,
+        )
+
+    def _cell(self, cells: Mapping[str, object], role: str) -> object:
+        return cells.get(self.roles[role]) if role in self.roles else None
+
+    def _fault_in_text(self, cells: Mapping[str, object], text: str) -> str:
+        cell = self._cell(cells, "text")
+        if isinstance(cell, SheetCell) and cell.fault:
+            return f"the problem {cell.fault}"
+        if isinstance(cell, dict):
+            return "the problem is a JSON object, not text"
+        return "" if text else "the problem's text is missing"
+
+    def _solution(
+        self, text: str, cells: Mapping[str, object], found: Mapping[str, str], used: set[str]
+    ) -> tuple[str, str, str]:
+        """The equation, the answer and any doubt about them. Adds to `used` the roles that it draws on."""
+        equation, answer = found.get("equation", ""), found.get("answer", "")
+        equation_cell, answer_cell = self._cell(cells, "equation"), self._cell(cells, "answer")
+        if either := found.get("solution"):
+            if not equation and is_equation(either) and (answer or not is_number(either)):
+                equation, equation_cell = either, self._cell(cells, "solution")
+                used.add("solution")
+            elif not answer and is_number(either):
+                answer, answer_cell = either, self._cell(cells, "solution")
+                used.add("solution")
+        working, mark, result = answer.rpartition("####")
+        if mark and result.strip(" #"):
+            return equation or (answer if working.strip() else ""), result.strip(), ""
+        if not equation and "=" in answer.replace("＝", "=") and is_equation(answer):
+            equation, answer = answer, ""
+        if isinstance(equation_cell, SheetCell) and _TYPED_SUM.fullmatch(equation_cell.formula):
+            # `=24*5` was typed as an equation, and the spreadsheet shows only its value.
+            equation, equation_cell = equation_cell.formula, None
+
+        if doubt := fault(answer_cell, answer):
+            return equation, "", f"the answer {doubt}"
+        if doubt := fault(equation_cell, equation, arithmetic=True):
+            return "", answer, f"the equation {doubt}"
+        try:
+            return *self._with_points(text, equation, answer), ""
+        except InputError as doubtful:
+            return equation, "", str(doubtful)
+
+    def _pupil_answer(self, cells: Mapping[str, object], answer: str) -> tuple[str, str]:
+        if "pupil" not in self.roles:
+            return "", ""
+        if doubt := fault(self._cell(cells, "pupil"), answer):
+            return answer, f"the pupil's answer {doubt}"
+        try:
+            return self._with_points("", "", answer)[1], ""
+        except InputError as doubtful:
+            return answer, str(doubtful)
+
+    def _with_points(self, text: str, equation: str, answer: str) -> tuple[str, str]:
+        return with_decimal_points(text, equation, answer, decimal=self.decimal, semicolons=self.semicolons)
+
+
+def _mended(text: str) -> str:
+    return UNDECODED.sub("\ufffd", text)
+
+
+def _sentences(body: str, question: str) -> str:
+    if not body or not question or body in question:
+        return question or body
+    chinese = "\u3000" <= body[-1] <= "\uffef" or "\u4e00" <= question[0] <= "\u9fff"
+    stop = "" if body[-1] in ".,;:!?。．，；：！？" else "。" if chinese else "."
+    return f"{body}{stop}{'' if chinese else ' '}{question}"

@@ -1,0 +1,170 @@
+"""Results beside the user's own columns, as JSON Lines, a JSON array, CSV, TSV or xlsx."""
+
+import csv
+import json
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import Any, TypeAlias
+
+from mwp_core.errors import InputError
+from mwp_core.files.cells import SheetCell, cell_text, guard, needs_guard
+from mwp_core.files.columns import columns_for
+from mwp_core.files.staging import staged_file
+
+Result: TypeAlias = tuple[Mapping[str, object], Mapping[str, object]]
+"""A row's own cells, and the fields that solving it adds."""
+_Cell: TypeAlias = str | list[Any]
+"""Text, or the text, value and format of a number."""
+
+_SHEET_ROWS = 1_048_576
+_CELL_CHARACTERS = 32_767
+_CUT = f"… (cut: a cell holds {_CELL_CHARACTERS:,} characters)"
+_FULL_DATE = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])-[0-3]\d")
+
+
+def json_line(cells: Mapping[str, object], fields: Mapping[str, object]) -> str:
+    """The user's columns, then the fields. Those keep their names, so a column that has one is renamed."""
+    taken = {*cells, *fields}
+    own = {
+        _free_name(name, "input_", taken) if name in fields else name: _json_value(value)
+        for name, value in cells.items()
+    }
+    return json.dumps({**own, **fields}, ensure_ascii=False)
+
+
+def write_results(target: Path, results: Iterable[Result], table_fields: Sequence[str]) -> None:
+    """In the format that the name's ending asks for. A table gets only `table_fields`."""
+    tables = {".csv": partial(_write_csv, ","), ".tsv": partial(_write_csv, "\t"), ".xlsx": _write_xlsx}
+    suffix = target.suffix.lower()
+    if suffix not in (*tables, ".json", ".jsonl", ".ndjson"):
+        raise InputError(f"cannot tell a format from the name {target}; end it in .jsonl, .csv or .xlsx")
+    with staged_file(target) as scratch:
+        if suffix in tables:
+            _write_table(scratch, results, table_fields, tables[suffix])
+        else:
+            _write_json(scratch, results, as_array=suffix == ".json")
+
+
+def _free_name(name: str, prefix: str, taken: set[str]) -> str:
+    while name in taken or name.casefold() in taken:
+        name = prefix + name
+    return name
+
+
+def _json_value(value: object) -> object:
+    if isinstance(value, SheetCell):
+        plain = value.number is not None and re.fullmatch(r"-?(?:0|[1-9]\d*)(?:\.\d+)?", value.text)
+        return json.loads(value.text) if plain else value.text
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _write_json(path: Path, results: Iterable[Result], *, as_array: bool) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as stream:
+        if not as_array:
+            stream.writelines(json_line(*result) + "\n" for result in results)
+            return
+        stream.write("[")
+        for index, result in enumerate(results):
+            stream.write(f"{',' if index else ''}\n{json_line(*result)}")
+        stream.write("\n]\n")
+
+
+def _write_table(
+    path: Path,
+    results: Iterable[Result],
+    table_fields: Sequence[str],
+    write: Callable[[Path, list[str], Iterator[list[_Cell]]], None],
+) -> None:
+    # JSON rows and later sheets may bring new columns, so rows wait on disk until the header is known.
+    own: dict[str, None] = {}
+    with TemporaryFile("w+", encoding="utf-8", dir=path.parent) as waiting:
+        for cells, fields in results:
+            own |= dict.fromkeys(cells)
+            theirs = [_own_cell(cells.get(name)) for name in own]
+            waiting.write(json.dumps([theirs, [_our_cell(fields.get(name)) for name in table_fields]]) + "\n")
+        waiting.seek(0)
+        taken = {name.casefold() for name in own}
+        header = [*own, *(_free_name(name, "realmwp_", taken) for name in table_fields)]
+        rows = (
+            [*theirs, *[""] * (len(own) - len(theirs)), *ours] for theirs, ours in map(json.loads, waiting)
+        )
+        write(path, header, rows)
+
+
+def _own_cell(value: object) -> _Cell:
+    # The user's 2024-03-04 is meant as a date, so it needs no guard; in an expression it would.
+    return [value, None, 0] if isinstance(value, str) and _FULL_DATE.fullmatch(value) else _cell(value)
+
+
+def _our_cell(value: object) -> _Cell:
+    if isinstance(value, list):
+        return "; ".join(value)
+    return _cell(round(value, 4) if isinstance(value, float) else value)
+
+
+def _cell(value: object) -> _Cell:
+    text = cell_text(value)
+    if isinstance(value, SheetCell) and value.number is not None:
+        return [text, value.number, value.number_format] if not needs_guard(text) or value.fault else text
+    if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e11:
+        return [text, value, 0]
+    return text
+
+
+def _write_csv(separator: str, path: Path, header: list[str], rows: Iterator[list[_Cell]]) -> None:
+    # Without the byte-order mark, Excel reads UTF-8 as the system's own encoding.
+    with path.open("w", encoding="utf-8-sig", newline="") as stream:
+        writer = csv.writer(stream, delimiter=separator)
+        writer.writerow(map(guard, header))
+        writer.writerows([guard(cell) if isinstance(cell, str) else cell[0] for cell in row] for row in rows)
+
+
+def _write_xlsx(path: Path, header: list[str], rows: Iterator[list[_Cell]]) -> None:
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import XlsxFileError
+
+    with TemporaryDirectory() as folder:
+        book = Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        bold, as_text = book.add_format({"bold": True}), book.add_format({"quote_prefix": True})
+        formats: dict[str | int, Any] = {}
+        sheet = _add_sheet(book, header, bold)
+        for index, row in enumerate(rows):
+            place = index % (_SHEET_ROWS - 1) + 1
+            if index and place == 1:
+                sheet = _add_sheet(book, header, bold)
+            for column, cell in enumerate(row):
+                text, number, code = (cell, None, 0) if isinstance(cell, str) else cell
+                if number is not None:
+                    if code not in formats:
+                        formats[code] = book.add_format({"num_format": code})
+                    sheet.write_number(place, column, number, formats[code])
+                elif text:
+                    _write_text(sheet, place, column, text, as_text if needs_guard(text) else None)
+        try:
+            book.close()
+        except XlsxFileError as error:
+            raise InputError(f"cannot write the workbook: {error}") from error
+
+
+def _add_sheet(book: Any, header: list[str], style: Any) -> Any:
+    sheet = book.add_worksheet()
+    sheet.freeze_panes(1, 0)
+    sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+    for column, name in enumerate(header):
+        sheet.set_column(column, column, 60 if columns_for("text", [name]) else 14)
+        _write_text(sheet, 0, column, name, style)
+    return sheet
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
+    if len(text) > _CELL_CHARACTERS:
+        text = text[: _CELL_CHARACTERS - len(_CUT)] + _CUT
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would copy such a string into the file as XML; in pieces, it is escaped.
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    else:
+        sheet.write_string(row, column, text, style)
