@@ -1,4 +1,4 @@
-"""A memory folder: built files that a rebuild replaces all at once, beside a taught log that it never touches.
+"""A memory folder: built files that a rebuild replaces at once, and a taught log that it never touches.
 
 Built files carry their hash in their names, so a rebuild can put new ones next to the old and then switch by
 replacing the manifest. The folder itself never moves, and so no crash can separate it from its taught log.

@@ -21,6 +21,9 @@ _PROBED_LISTS = 32
 _BLOCK_ROWS = 16_384
 _GPU_MOST_RESULTS = 2048
 
+# FAISS scans once for each query until a batch has this many numbers; one matrix product is 8 times faster.
+faiss.cvar.distance_compute_blas_threshold = min(faiss.cvar.distance_compute_blas_threshold, 1024)
+
 
 def write_index(raw_vectors: Path, count: int, width: int, path: Path) -> None:
     """Index a file of `count` rows of float32."""

@@ -81,7 +81,7 @@ class Layers:
         return pages()
 
     def shortlists(self, queries: Sequence[Query], most: int) -> Iterator[list[Candidate]]:
-        """For each query its `most` nearest entries, and those in its own wording wherever the index put them."""
+        """For each query its `most` nearest entries, and those in its own wording however far."""
         vectors = np.stack([query.vector for query in queries])
         for query, built in zip(queries, self._nearest_built(vectors, most), strict=True):
             entries = self._store.at([position for _, position in built])
@@ -94,7 +94,7 @@ class Layers:
             yield list(found.values())
 
     def _nearest_built(self, vectors: Floats, most: int, spare: int = 64) -> list[list[tuple[float, int]]]:
-        """A GPU index cannot filter, so hidden entries are fetched and dropped, with more fetched as needed."""
+        """A GPU index cannot filter, so hidden entries are dropped, and more fetched as needed."""
         products, positions = self._index.search(vectors, most + min(spare, len(self._hidden)))
         nearest = []
         for vector, cosines, row in zip(vectors, products.tolist(), positions.tolist(), strict=True):

@@ -56,7 +56,7 @@ class Memory:
 
     @classmethod
     def open(cls, folder: Path, taught: TaughtLog | str | Path | None = None, device: str = "auto") -> Self:
-        """`taught` is a file or Redis URL, or an open log that the caller closes; by default, a file in `folder`."""
+        """`taught` is a file (by default in `folder`), a Redis URL, or a log that the caller closes."""
         folder = Path(folder)
         taught = folder / TAUGHT_FILE if taught is None else taught
         try:
@@ -169,7 +169,7 @@ class Memory:
         return [entry.problem() for entry in entries]
 
     def _identified(self, entries: list[Entry]) -> list[Entry]:
-        """An entry without an id takes that of the one it replaces, and its columns unless it has its own."""
+        """An entry with no id takes the id of the one it replaces, and its columns if it has none."""
         by_key: dict[str, Entry] = {}
         by_id: dict[str, Entry] = {}
 

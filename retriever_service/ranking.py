@@ -1,8 +1,7 @@
-"""Order a shortlist by what a mean of word vectors cannot see: word order, and whether the arithmetic fits."""
+"""Order a shortlist by what a mean of word vectors misses: word order, and whether the arithmetic fits."""
 
 import re
 import zlib
-from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -15,22 +14,21 @@ from rapidfuzz.process import cdist
 from mwp_core.quantities import Question
 from retriever_service.moving import as_float, follow, neatness
 from retriever_service.vectors import Floats, WordVectors
-from retriever_service.words import HAN, PAUSE, Words
+from retriever_service.words import HAN, Words
 
-# Fitted on Math23K's training set in both languages by `benchmarks/retrieval.py --fit`.
+# About the mean of `benchmarks/retrieval.py --fit` on Math23K's training set in Chinese and in English.
 WEIGHTS = {
-    "cosine": 1.0,
-    "whole": 2.1,
-    "frame": 2.7,
-    "asked": 2.3,
-    "beside": 3.7,
-    "echoes": 0.7,
-    "bag": 1.0,
-    "as many quantities": 2.1,
-    "same order of sizes": 0.9,
-    "positive result": 2.4,
-    "short decimal result": 1.4,
-    "whole result": 1.2,
+    "cosine": 1.5,
+    "whole": 3.0,
+    "frame": 3.1,
+    "asked": 1.5,
+    "beside": 2.3,
+    "bag": 0.3,
+    "as many quantities": 1.3,
+    "same order of sizes": 1.0,
+    "positive result": 2.6,
+    "short decimal result": 1.3,
+    "whole result": 1.1,
 }
 _SHARES = np.array(list(WEIGHTS.values()), dtype=np.float32) / sum(WEIGHTS.values())
 _HAN_WORD = re.compile(f"[{HAN}]+")
@@ -48,8 +46,6 @@ class Sketch(NamedTuple):
     asked: str
     beside: str
     """The words around each quantity."""
-    echoes: str
-    """Where words recur, whichever they are: this tells "A has more than B" from "B has more than A"."""
     bag: str
     """The words in no order, which survives rewording."""
     sizes: str
@@ -75,20 +71,9 @@ def sketch(question: Question, words: Words, vectors: WordVectors) -> Sketch:
         frame="".join(_signs(word) for word in words.words if vectors.share(word) > _COMMON_SHARE),
         asked="".join(signs[len(signs) - len(words.last_clause) :]),
         beside="".join("".join(signs[max(0, place - _REACH) : place + _REACH + 1]) for place in words.places),
-        echoes=_echoes(words),
         bag="".join(sorted(set("".join(signs)))),
         sizes="".join("<" if before < value else ">" for before, value in pairwise(values)),
     )
-
-
-def _echoes(words: Words) -> str:
-    uses, letters, marks = Counter(words.words), dict[str, str](), []
-    for place, word in enumerate(words.words):
-        if word == PAUSE or place in words.places:
-            marks.append(_signs(word))
-        elif uses[word] > 1:
-            marks.append(letters.setdefault(word, chr(ord("a") + len(letters))))
-    return "".join(marks)
 
 
 def likenesses(

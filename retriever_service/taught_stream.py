@@ -64,7 +64,7 @@ class StreamLog:
             )
         if info.get("maxmemory") and str(info.get("maxmemory_policy")).startswith("allkeys"):
             raise UnavailableError(
-                f"{name} is a cache that may evict taught problems: use one with --maxmemory-policy noeviction"
+                f"{name} is a cache that may evict taught problems: set maxmemory-policy noeviction"
             )
         if syncing != "always":
             _log.warning("%s can lose its last seconds of teaching in a crash: set appendfsync always", name)
