@@ -19,7 +19,9 @@ _THOUSANDS_AFTER_MYRIAD = re.compile(f"万.*{_DIGIT}千$")
 _DECIMALS = re.compile(rf"点({_DIGIT}++)(?![十刻起共]|分(?![米钟]))")
 _PARTS_PER = re.compile("([百千万])分之")
 _PARTS = {"百": 100, "千": 1000, "万": 10000}
-_MIXED_SCALES = re.compile(r"(?:\d{1,4}[亿万千百]){2,4}(?![米克瓦])|\d{1,4}万\d{4}(?!\d)|\d[千百](?![米克瓦卡焦帕赫伏万分])")
+_MIXED_SCALES = re.compile(
+    r"(?:\d{1,4}[亿万千百]){2,4}(?![米克瓦])|\d{1,4}万\d{4}(?!\d)|\d[千百](?![米克瓦卡焦帕赫伏万分])"
+)
 _SCALED_PART = re.compile(r"(\d+)(\D?)")
 _SCALES = {**_PARTS, "亿": 10**8, "": 1}
 
@@ -33,7 +35,9 @@ _TENTHS = re.compile(
 _AND_A_HALF = re.compile(
     rf"({UNITS}|[个天年周月圈点时杯瓶桶袋箱盒碗块张页])(?:零|又)?半(?![径圆球价成数途路]|(?<=[时点天年月周]半)(?:个?小时|天|年))"
 )
-_SPOKEN_TENTHS = re.compile(r"([米元块斤])([一二三四五六七八九]{1,2}|[1-9])(?=$|[，,。?;的高长]|\.(?!\d)|一[斤个支本])")
+_SPOKEN_TENTHS = re.compile(
+    r"([米元块斤])([一二三四五六七八九]{1,2}|[1-9])(?=$|[，,。?;的高长]|\.(?!\d)|一[斤个支本])"
+)
 _DOZEN = re.compile("打(?![折字算印扫球了完包])(?!.{1,3}折)")
 _DOZEN_AS_UNIT = re.compile("(?:每|多少|几)打")
 _HALF_OF = re.compile(rf"半(?:数|(?={UNITS}|[天年月周圈杯瓶桶袋箱盒碗块张页]|个(?![圆球])))")
@@ -147,7 +151,9 @@ def _sells(text: str) -> bool:
 def _discount(text: str, found: Found) -> Found | None:
     if not text.startswith("折", found.end) or not 0 < found.value < 100:
         return None
-    if text[found.end + 1 : found.end + 2] in ("叠", "成", "起") or (_FOLDED.search(text) and not _sells(text)):
+    if text[found.end + 1 : found.end + 2] in ("叠", "成", "起") or (
+        _FOLDED.search(text) and not _sells(text)
+    ):
         return None
     return Found(found.value / (10 if found.value <= 10 else 100), found.end + 1, "discount")
 

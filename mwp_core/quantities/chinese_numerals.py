@@ -23,7 +23,7 @@ _NEXT_PLACE = {"百": "十", "千": "百", "万": "千"}
 
 
 def numeral_value(run: str) -> int | None:
-    """None unless the run is one well-formed number: 五六 ("five or six") and 千万 ("by all means") are not."""
+    """None unless the run is one well-formed number, which 五六 ("five or six") is not."""
     run = run.translate(_CONTRACTIONS)
     if shortened := _SHORTENED.search(run):
         run += _NEXT_PLACE[shortened[1]]  # 三百五 is 350

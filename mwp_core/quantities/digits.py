@@ -87,7 +87,9 @@ def _grouped(text: str, start: int) -> re.Match[str] | None:
     if text[max(0, start - 2) : start].strip()[-1:] in ("$", "£", "€", "¥"):
         return match
     if match[1] == " , ":
-        in_list = _LIST_GOES_ON.match(text, match.end()) or re.search(r"\d [,:] $", text[max(0, start - 4) : start])
+        in_list = _LIST_GOES_ON.match(text, match.end()) or re.search(
+            r"\d [,:] $", text[max(0, start - 4) : start]
+        )
         return None if len(first) == 3 or in_list or (len(first) == 2 and _LIST_WORDS.search(text)) else match
     if len(first) < 3:
         return match

@@ -20,7 +20,14 @@ _ORDINALS = {
     "thousandth": 1000,
 }  # fmt: skip
 _PARTS = {"half": 2, "halve": 2, "quarter": 4} | {word: n for word, n in _ORDINALS.items() if n > 2}
-_SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_SCALES = {
+    "dozen": 12,
+    "hundred": 100,
+    "thousand": 10**3,
+    "million": 10**6,
+    "billion": 10**9,
+    "trillion": 10**12,
+}
 _MULTIPLES = {"twice": 2, "doubl": 2, "thrice": 3, "tripl": 3, "trebl": 3, "quadrupl": 4, "quintupl": 5}
 _MULTIPLE = r"(twice|thrice)\b|(doubl|tripl|trebl|quadrupl|quintupl)(?:e[sd]?|ing)\b"
 
@@ -32,10 +39,12 @@ MINUS = (
     r"\bnegative |(?<=\b(?:is|as|to|of|at) )minus |"
     r"(?:(?<=[a-z]{2} )|(?<=[(=:$*/÷])|(?<=[(=:,*/÷+] )|^)-\$?"
 )
-NAMES = re.compile(r"\bcovid ?- ?19|\b[23]-?d\b(?= [a-z]{3})|\bone (?:another|by one)\b|\bhalf(?:-dollar|[ -]time)")
+NAMES = re.compile(
+    r"\bcovid ?- ?19|\b[23]-?d\b(?= [a-z]{3})|\bone (?:another|by one)\b|\bhalf(?:-dollar|[ -]time)"
+)
 
-# One hundred is spelled as a group so that "two hundred and three hundred" falls into two numbers.
-_SMALL = rf"(?:{_TENS}(?:{_HYPHEN}(?:{_ONES})\b)?|{_TEENS}|{_ONES})\b"
+# "Twenty one-dollar bills" and "two hundred and three hundred" each hold two numbers.
+_SMALL = rf"(?:{_TENS}(?:(?! (?:{_ONES})-[a-z]){_HYPHEN}(?:{_ONES})\b)?|{_TEENS}|{_ONES})\b"
 _BELOW_HUNDRED = re.compile(rf"{_SMALL}|zero\b")
 _AFTER_HUNDRED = re.compile(rf"{_HYPHEN}(?:and )?((?>{_SMALL}))(?!{_HYPHEN}(?:hundred|half|thirds|quarters))")
 _HUNDRED = re.compile(rf"{_HYPHEN}hundred\b")
@@ -49,23 +58,32 @@ _PART = re.compile(rf"({_HYPHEN})({'|'.join(_PARTS)})(s?)\b")
 _SHARE_FOLLOWS = re.compile(
     r" (?:of|as|the|that|more|less|fewer|full|empty|off|his|her|their|its|an?|cups?|miles?|pounds?|inch|hours?)\b"
 )
-_VERB_FOLLOWS = re.compile(r" ?(?:[,.;?]|$)| (?:are|is|were|was|have|has|to|and|on|in|for|go|went|[a-z]+er than)\b")
-_COINS = re.compile(r"\b(?:dimes?|nickels?|penn(?:y|ies)|coins?|cents?|quarters)\b|\b(?:costs?|for|paid|pays) a quarter")
+_VERB_FOLLOWS = re.compile(
+    r" ?(?:[,.;?]|$)| (?:are|is|were|was|have|has|to|and|on|in|for|go|went|[a-z]+er than)\b"
+)
+_COINS = re.compile(
+    r"\b(?:dimes?|nickels?|penn(?:y|ies)|coins?|cents?|quarters)\b|\b(?:costs?|for|paid|pays) a quarter"
+)
 _AND = re.compile(rf"{_HYPHEN}(?:and|&){_HYPHEN}")
 _UNIT_AND_A_HALF = re.compile(r" ([a-z]{1,12}) and a half\b(?!-| (?:of|dozen)\b)")
 _HALF_OF_UNIT = re.compile(r" an?(?= [a-z])")
 _HALF_PAST = re.compile(r"half[ -]past ")
 _ORDINAL_SUFFIX = re.compile(r"(?:st|nd|rd| ?th)\b")
+_THOUSANDS_SUFFIX = re.compile(r"k\b")
 _ORDINAL = re.compile(rf"(?:({_TENS}){_HYPHEN})?({'|'.join(_ORDINALS)})\b")
 _SCHOOL_YEAR = re.compile(r"[ -]grade")
 _MULTIPLE_WORD = re.compile(_MULTIPLE)
-_KIND_OF_THING = re.compile(r"[ -](?:deck|bed|room|cheese|scoop|sided|door|check|digit|jump|layer|burger|espresso)")
+_KIND_OF_THING = re.compile(
+    r"[ -](?:deck|bed|room|cheese|scoop|sided|door|check|digit|jump|layer|burger|espresso)"
+)
 _PRONOUN_BEFORE = re.compile(
     r"\b(?:no|each|every|any|the|this|that|which|another|other|some|"
     r"(?:the|an?|each|his|her|their|my) (?:first|second|third|last|next|new|old|big|small|large|little|"
     r"red|blue|green|previous|same|[a-z]{2,9}est|(?:bigg|small|larg|long|short|old|young|cheap)er))[ -]$"
 )
-_STORY_OPENING = re.compile(r"(?:^|(?<=[.?!] ))one (?:day|morning|afternoon|evening|night) ?(?:,| (?:he|she|they)\b)")
+_STORY_OPENING = re.compile(
+    r"(?:^|(?<=[.?!] ))one (?:day|morning|afternoon|evening|night) ?(?:,| (?:he|she|they)\b)"
+)
 _HALF_AS_NAME = re.compile(r"\b(?:first|second|1st|2nd|last|each)[ -]$")
 _LOOK_BACK = 24
 # Earlier ordinal words nearly always name a day or a team; later ones are positions to count with.
@@ -77,6 +95,8 @@ def read_english(text: str, start: int) -> Found | None:
         found = read_digits(text, start)
         if found and (suffix := _ORDINAL_SUFFIX.match(text, found.end)):
             return found._replace(end=suffix.end(), unit="th")
+        if found and text.endswith("$", 0, start) and (suffix := _THOUSANDS_SUFFIX.match(text, found.end)):
+            return number(found.value * 1000, suffix.end())
         return found and _extended(text, found)
     before = text[max(0, start - _LOOK_BACK) : start]
     if match := _MULTIPLE_WORD.match(text, start):
@@ -90,7 +110,9 @@ def read_english(text: str, start: int) -> Found | None:
     if match := _ARTICLE.match(text, start):
         return _after_article(text, match.end())
     if match := _BARE_SCALE.match(text, start):
-        unit = before.endswith(("per ", "each ", "many ", "few ", "several ", "a ")) or _is_unit(text, match[0])
+        unit = before.endswith(("per ", "each ", "many ", "few ", "several ", "a ")) or _is_unit(
+            text, match[0]
+        )
         return None if unit else Found(Fraction(_SCALES[match[0]]), match.end())
     found = _cardinal(text, start)
     if not found:

@@ -8,7 +8,7 @@ from mwp_core.quantities.traced import Traced
 # A closing dollar before a digit is the next price, as in "$5+$6".
 _DOLLAR_PAIR = re.compile(r"(?<!\\)\$\$?((?:\\\$|[^$]){1,200}?)(?<!\\)\$\$?(?!\.?\d)")
 _PROSE = re.compile(f"[a-z]{{3}}|\\b(?:to|or|in|on|at|is|of)\\b|[{HAN}，。]|[,.] ?$|^[,.] ")
-_LATEX_DOLLAR = "\ue001"
+_DOLLAR = re.compile(r"\$")
 _WRAPPER = re.compile(r"\\(?:text(?:rm|bf|it)?|math(?:rm|bf|it)|mbox|operatorname) ?\{([^{}]*)\}")
 _FRACTION = re.compile(r"\\[dtc]?frac ?(?:\{([^{}]*)\}|(\d)) ?(?:\{([^{}]*)\}|(\d))")
 _BRACED = re.compile(r"(?<=\^)\{ ?(\w+) ?\}|(?<=\d)\{(,)\}")
@@ -30,8 +30,8 @@ _NESTED_FRACTIONS = 3
 _ORDER = r"(?:\d{1,3}|[一二三四五六七八九十]{1,3})"
 _NOT_AN_OPERAND = r"(?! ?(?:[-+*/÷=^]|班))"
 _LABEL = (
-    rf"(?:problem|question|exercise|example|task|ex|no|q|#)\.? ?#?\d{{1,4}}(?:\.\d{{1,2}})?[a-z]?"
-    rf"(?: ?[:.)](?!\d)| -(?= )|(?= [a-z]{{1,20}} ))",
+    r"(?:problem|question|exercise|example|task|ex|no|q|#)\.? ?#?\d{1,4}(?:\.\d{1,2})?[a-z]?"
+    r"(?: ?[:.)](?!\d)| -(?= )|(?= [a-z]{1,20} ))",
     r"(?:problem|question|q) ?:",
     rf"\[? ?(?:例题?|练习|习题|题目?|问题) ?{_ORDER}(?:\.\d{{1,2}}(?= ))?(?: ?[\]:、，。)]| ?\.(?!\d)| )",
     rf"(?:例题?|习题) ?\d{{1,3}}(?=[{HAN}])",
@@ -68,8 +68,8 @@ _ENGLISH_EXPONENT = re.compile(
 
 def remove_latex(traced: Traced) -> None:
     if "$" in traced.text:
-        traced.text = _DOLLAR_PAIR.sub(_mark_latex_dollars, traced.text)
-        traced.replace(re.compile(_LATEX_DOLLAR), "")
+        dollars = _latex_dollars(traced.text)
+        traced.replace(_DOLLAR, lambda match: "" if match.start() in dollars else "$")
     if "\\" not in traced.text and "{" not in traced.text:
         return
     traced.replace(_WRAPPER, lambda match: match[1])
@@ -92,11 +92,18 @@ def spell_unit_exponents(traced: Traced, language: str) -> None:
         traced.replace(_ENGLISH_EXPONENT, _english_power)
 
 
-def _mark_latex_dollars(match: re.Match[str]) -> str:
-    if "\\" not in match[1] and _PROSE.search(match[1]):
-        return match[0]
-    opening, closing = match.start(1) - match.start(), match.end() - match.end(1)
-    return _LATEX_DOLLAR * opening + match[1] + _LATEX_DOLLAR * closing
+def _latex_dollars(text: str) -> set[int]:
+    """The places of the dollar signs that enclose mathematics, as opposed to those of prices."""
+    places: set[int] = set()
+    position = 0
+    while match := _DOLLAR_PAIR.search(text, position):
+        is_price = _PROSE.search(match[1]) and "\\" not in match[1]
+        if is_price or (match[1].endswith(" ") and text[match.end() :].lstrip()[:1].isdigit()):
+            position = match.end(1)
+        else:
+            places.update(range(match.start(), match.start(1)), range(match.end(1), match.end()))
+            position = match.end()
+    return places
 
 
 def _rewrite_fraction(match: re.Match[str]) -> str:

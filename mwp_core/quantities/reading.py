@@ -17,9 +17,10 @@ from mwp_core.quantities.traced import Traced
 
 _SPACE_BESIDE_CHINESE = re.compile(f"(?<=[{HAN}，。、]) | (?=[{HAN}，。、])")
 _DIGITS_START = r"\d+|\((?= ?\(? ?\d)|(?<![^ $(=+*/÷-])\.(?=\d)"
-# Model numbers (A4, MP3, PM2.5), and the "(2)" that opens a sub-question.
+# Model numbers (A4, MP3, PM2.5, but not 维生素C10毫克), and the "(2)" that opens a sub-question.
 _LABELS = re.compile(
-    r"(?<![a-z\d])(?!(?:x|k?g|[kc]m|rs|rm|rmb|usd|of|is|to|by|and|for|has|are|the|at|in)\d)[a-z]{1,3}\d+(?:\.\d+)?|"
+    r"(?<![a-z\d])(?!(?:x|k?g|[kc]m|rs|rm|rmb|usd|of|is|to|by|and|for|has|are|the|at|in)\d)[a-z]{1,3}"
+    rf"(?>\d+(?:\.\d+)?)(?!{chinese_words.UNITS})|"
     r"(?:(?<=[?.。:;，,])|(?<=[?.。:;，,] ))\( ?\d ?\)(?! ?[-+*/÷])"
 )
 _HIDDEN = "\ue001"
