@@ -10,6 +10,8 @@ from mwp_core.errors import RealmwpError
 
 COMMAND_MODULES: tuple[str, ...] = (
     "data",
+    "serve",
+    "up",
 )
 EXIT_FAILED = 1
 EXIT_INTERRUPTED = 130

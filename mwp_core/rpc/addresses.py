@@ -3,9 +3,10 @@
 import ipaddress
 import random
 import socket
+from contextlib import suppress
 from dataclasses import dataclass
 
-from mwp_core.errors import InputError
+from mwp_core.errors import InputError, UnavailableError
 
 LOOPBACK = "127.0.0.1"
 # Below the range that the system gives to outgoing connections, so none takes a port before it is bound.
@@ -36,18 +37,26 @@ class Address:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
+def check_can_listen(address: Address) -> None:
+    """Refuse with the reason, which gRPC does not give when it cannot bind."""
+    family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
+    with socket.socket(family) as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind((address.host, address.port))
+        except OSError as error:
+            raise UnavailableError(f"cannot listen on {address}: {error.strerror}") from error
+
+
 _handed_out: set[int] = set()
 
 
 def free_address() -> Address:
     """A loopback address that nothing listens on, for a process that is about to start."""
     while True:
-        port = random.SystemRandom().choice(SPARE_PORTS)
-        with socket.socket() as probe:
-            try:
-                probe.bind((LOOPBACK, port))
-            except OSError:
-                continue
-        if port not in _handed_out:
-            _handed_out.add(port)
-            return Address(LOOPBACK, port)
+        address = Address(LOOPBACK, random.SystemRandom().choice(SPARE_PORTS))
+        if address.port not in _handed_out:
+            _handed_out.add(address.port)
+            with suppress(UnavailableError):
+                check_can_listen(address)
+                return address

@@ -1,0 +1,193 @@
+"""What the gateway does for a request, whatever transport brought it: keys, limits, the cache, the services.
+
+A transport wraps each request in `mwp_core.rpc.calls.observed`, which gives it an id, a deadline, a log
+line and metrics, and says who is calling with a `Caller`. Every failure is a RealmwpError;
+`mwp_core.rpc.errors` has those that only a service raises.
+"""
+
+import asyncio
+import secrets
+from collections.abc import Mapping, Sequence
+from contextlib import AsyncExitStack, suppress
+from contextvars import Context
+from typing import Self
+
+from gateway.cache import Cache, cache_key
+from gateway.flights import Flights
+from gateway.remote_solver import FOLLOW_SECONDS, RemoteSolver
+from mwp_core.errors import UnavailableError
+from mwp_core.problem import Problem
+from mwp_core.retrieval import Recall
+from mwp_core.rpc import messages, metrics
+from mwp_core.rpc import services_pb2 as pb
+from mwp_core.rpc.access import Access, Caller
+from mwp_core.rpc.batcher import Batcher
+from mwp_core.rpc.channels import Endpoint
+from mwp_core.rpc.errors import AccessError, DeadlineError
+from mwp_core.rpc.remote_retriever import RemoteRetriever
+from mwp_core.solution import Neighbour, Solution, SolveOptions
+
+
+class Gateway:
+    """Make it inside the event loop, and use it with `async with`."""
+
+    def __init__(
+        self,
+        solver: Endpoint,
+        retriever: Endpoint | None,
+        cache: Cache | None,
+        access: Access,
+        max_queue: int,
+    ) -> None:
+        self._solver = RemoteSolver(solver)
+        self._retriever = RemoteRetriever(retriever) if retriever else None
+        self._cache = cache
+        self._access = access
+        self._flights = Flights(max_queue)
+        self._versions: Batcher[None, str | None] = Batcher(
+            "version", self._ask_memory_version, capacity=max_queue, budget=max_queue
+        )
+        self.has_retriever = False
+
+    async def __aenter__(self) -> Self:
+        self._stack = AsyncExitStack()
+        for part in (self._solver, self._retriever, self._cache):
+            if part:
+                self._stack.push_async_callback(part.close)
+        for follow in (self._solver.follow, self._follow_retriever):
+            self._stack.callback(asyncio.create_task(follow(), context=Context()).cancel)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._stack.aclose()
+
+    @property
+    def has_solver(self) -> bool:
+        return self._solver.is_up
+
+    async def solve(self, text: str, options: SolveOptions, caller: Caller) -> Solution:
+        self._access.check_read(caller)
+        messages.check_problem(text)
+        return (await self._solve([text], options))[0]
+
+    async def solve_batch(
+        self, texts: Sequence[str], options: SolveOptions, caller: Caller
+    ) -> list[Solution]:
+        """A bad text is a refused solution."""
+        self._access.check_read(caller)
+        messages.check_batch(texts)
+        return await self._solve(texts, options)
+
+    async def retrieve(self, text: str, k: int, caller: Caller) -> list[Neighbour]:
+        self._access.check_read(caller)
+        messages.check_problem(text)
+        return (await self._memory().retrieve_many([text], messages.checked_k(k))).neighbours[0]
+
+    async def retrieve_batch(self, texts: Sequence[str], k: int, caller: Caller) -> Recall:
+        self._access.check_read(caller)
+        messages.check_batch(texts)
+        return await self._memory().retrieve_many(texts, messages.checked_k(k))
+
+    async def remember(
+        self,
+        text: str,
+        expression: str,
+        caller: Caller,
+        *,
+        answer: str = "",
+        id: str = "",
+        columns: Mapping[str, str] | None = None,
+    ) -> Problem:
+        """The problem as it was stored: with its id, its expression in our spelling, and its answer."""
+        self._access.check_write(caller)
+        request = messages.remember_request(text, expression, answer, id, columns)
+        try:
+            stored = await self._memory().remember(request)
+        except AccessError as error:
+            raise _own_key_refused(error) from None
+        return Problem(text, stored.expression, stored.answer, stored.id, dict(columns or {}))
+
+    async def forget(self, id: str, caller: Caller) -> bool:
+        self._access.check_write(caller)
+        messages.check_unicode(id)
+        try:
+            return await self._memory().forget(id)
+        except AccessError as error:
+            raise _own_key_refused(error) from None
+
+    async def model(self, caller: Caller) -> pb.GetModelResponse:
+        self._access.check_read(caller)
+        return await self._solver.get_model()
+
+    async def memory_version(self, caller: Caller) -> str:
+        self._access.check_read(caller)
+        return await self._memory().version()
+
+    async def _solve(self, texts: Sequence[str], options: SolveOptions) -> list[Solution]:
+        memory_version = await self._memory_version_for(options)
+        model_version = self._solver.model.model_version
+        cache = self._cache if memory_version is not None else None
+        if memory_version is None:
+            # Nothing shows that any other answer knows the latest teaching, so share with none.
+            memory_version = secrets.token_hex()
+        keys = [cache_key(text, options, model_version, memory_version) for text in texts]
+        text_of = dict(zip(keys, texts, strict=True))
+        solved = {
+            key: Solution("refused", reason=reason, model_version=model_version)
+            for key, text in text_of.items()
+            if (reason := messages.reason_not_to_send(text))
+        }
+        if cache:
+            solved |= await cache.get([key for key in text_of if key not in solved])
+        else:
+            metrics.CACHE_LOOKUPS.labels("skipped").inc(len(text_of) - len(solved))
+        solved |= await self._flights.run(
+            [key for key in text_of if key not in solved],
+            lambda missing: self._compute([text_of[key] for key in missing], options),
+        )
+        return [solved[key] for key in keys]
+
+    async def _compute(self, texts: list[str], options: SolveOptions) -> list[Solution]:
+        solutions = await self._solver.solve_many(texts, options)
+        if self._cache:
+            # Under the versions that the reply names, which can differ between replicas.
+            await self._cache.put(
+                {
+                    cache_key(text, options, solution.model_version, solution.memory_version): solution
+                    for text, solution in zip(texts, solutions, strict=True)
+                    if solution.status != "refused" and not solution.memory_unavailable
+                }
+            )
+        return solutions
+
+    async def _memory_version_for(self, options: SolveOptions) -> str | None:
+        """Empty if the answer will use no memory; None if the retriever cannot say.
+
+        Each request waits for a check that began after it arrived, so it sees every change acknowledged
+        before, through whichever gateway or retriever. Requests that arrive together share one check.
+        """
+        model = self._solver.model
+        if options.k == 0 or (options.k is None and model.model_version and not model.default_k):
+            return ""
+        return (await self._versions.submit([None]))[0]
+
+    async def _ask_memory_version(self, checks: list[None]) -> list[str | None]:
+        version = await self._retriever.breaker.attempt(self._retriever.version) if self._retriever else ""
+        return [version] * len(checks)
+
+    async def _follow_retriever(self) -> None:
+        while self._retriever:
+            with suppress(DeadlineError):
+                self.has_retriever = (
+                    await self._retriever.breaker.attempt(self._retriever.version) is not None
+                )
+            await asyncio.sleep(FOLLOW_SECONDS)
+
+    def _memory(self) -> RemoteRetriever:
+        if self._retriever is None:
+            raise UnavailableError("this gateway was started without --retriever")
+        return self._retriever
+
+
+def _own_key_refused(error: AccessError) -> AccessError:
+    return AccessError(f"the retriever refused the gateway, whose credential is --retriever-key: {error}")

@@ -1,0 +1,78 @@
+"""Both gRPC services over the gateway's core, and HTTP beside them."""
+
+from contextlib import AsyncExitStack
+
+from gateway.core import Gateway
+from mwp_core.rpc import messages
+from mwp_core.rpc import services_pb2 as pb
+from mwp_core.rpc.access import Caller
+from mwp_core.rpc.addresses import Address
+from mwp_core.rpc.server import Handler, Server, ServerSettings, Service
+
+
+def solver_service(gateway: Gateway) -> Service:
+    async def solve(request: pb.SolveRequest, caller: Caller) -> pb.SolveResponse:
+        solution = await gateway.solve(request.text, messages.options_from(request), caller)
+        return pb.SolveResponse(solution=messages.solution_message(solution))
+
+    async def solve_batch(request: pb.SolveBatchRequest, caller: Caller) -> pb.SolveBatchResponse:
+        solutions = await gateway.solve_batch(request.texts, messages.options_from(request), caller)
+        return pb.SolveBatchResponse(solutions=map(messages.solution_message, solutions))
+
+    async def get_model(request: pb.GetModelRequest, caller: Caller) -> pb.GetModelResponse:
+        return await gateway.model(caller)
+
+    handlers: dict[str, Handler] = {"Solve": solve, "SolveBatch": solve_batch, "GetModel": get_model}
+    return Service(messages.SOLVER, handlers, lambda: gateway.has_solver)
+
+
+def retriever_service(gateway: Gateway) -> Service:
+    async def retrieve(request: pb.RetrieveRequest, caller: Caller) -> pb.RetrieveResponse:
+        return messages.neighbours_message(
+            await gateway.retrieve(request.text, messages.k_from(request), caller)
+        )
+
+    async def retrieve_batch(request: pb.RetrieveBatchRequest, caller: Caller) -> pb.RetrieveBatchResponse:
+        recall = await gateway.retrieve_batch(request.texts, messages.k_from(request), caller)
+        return messages.recall_message(recall)
+
+    async def remember(request: pb.RememberRequest, caller: Caller) -> pb.RememberResponse:
+        stored = await gateway.remember(
+            request.text,
+            request.expression,
+            caller,
+            answer=request.answer,
+            id=request.id,
+            columns=request.columns,
+        )
+        return pb.RememberResponse(id=stored.id, expression=stored.expression, answer=stored.answer)
+
+    async def forget(request: pb.ForgetRequest, caller: Caller) -> pb.ForgetResponse:
+        return pb.ForgetResponse(forgotten=await gateway.forget(request.id, caller))
+
+    async def get_memory(request: pb.GetMemoryRequest, caller: Caller) -> pb.GetMemoryResponse:
+        return pb.GetMemoryResponse(memory_version=await gateway.memory_version(caller))
+
+    handlers: dict[str, Handler] = {
+        "Retrieve": retrieve,
+        "RetrieveBatch": retrieve_batch,
+        "Remember": remember,
+        "Forget": forget,
+        "GetMemory": get_memory,
+    }
+    return Service(messages.RETRIEVER, handlers, lambda: gateway.has_retriever)
+
+
+async def serve(settings: ServerSettings, gateway: Gateway, http: Address | None) -> None:
+    async with AsyncExitStack() as stack:
+        await stack.enter_async_context(gateway)
+        server = await stack.enter_async_context(
+            Server(settings, solver_service(gateway), retriever_service(gateway))
+        )
+        if http:
+            from gateway.http import serve_http
+
+            # It listens from entry and drains on exit. Signals belong to `server`, TLS is `settings.tls`, and
+            # its callers are `Caller.from_header(..., trusted=settings.trusts(http))`.
+            await stack.enter_async_context(serve_http(gateway, http, settings))
+        await server.run()

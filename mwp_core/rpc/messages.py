@@ -1,0 +1,119 @@
+"""Between the Python types and their protobuf messages, which have the same fields."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any
+
+from mwp_core.errors import InputError, LimitError
+from mwp_core.limits import MAX_BATCH, MAX_PROBLEM_CHARACTERS, MAX_RETRIEVE_K, check_range
+from mwp_core.quantities import read_question
+from mwp_core.retrieval import Recall
+from mwp_core.rpc import services_pb2 as pb
+from mwp_core.solution import Alternative, Mention, Neighbour, Solution, SolveOptions
+
+SOLVER = "realmwp.v1.SolverService"
+RETRIEVER = "realmwp.v1.RetrieverService"
+# What a gRPC client accepts unless told otherwise.
+MAX_MESSAGE_BYTES = 4 * 1024 * 1024
+DEFAULT_RETRIEVE_K = 4
+
+
+def _read(kind: type[Any], message: Any, **converted: Any) -> Any:
+    return kind(**{field.name: getattr(message, field.name) for field in fields(kind)} | converted)
+
+
+def neighbours_from(messages: Sequence[pb.Neighbour]) -> list[Neighbour]:
+    # Protobuf maps have no order; sorting at least makes it the same each time.
+    return [_read(Neighbour, each, columns=dict(sorted(each.columns.items()))) for each in messages]
+
+
+def neighbours_message(neighbours: Sequence[Neighbour]) -> pb.RetrieveResponse:
+    return pb.RetrieveResponse(neighbours=[vars(neighbour) for neighbour in neighbours])
+
+
+def recall_from(message: pb.RetrieveBatchResponse) -> Recall:
+    return Recall([neighbours_from(result.neighbours) for result in message.results], message.memory_version)
+
+
+def recall_message(recall: Recall) -> pb.RetrieveBatchResponse:
+    results = [neighbours_message(neighbours) for neighbours in recall.neighbours]
+    return pb.RetrieveBatchResponse(results=results, memory_version=recall.memory_version)
+
+
+def solution_from(message: pb.Solution) -> Solution:
+    solution: Solution = _read(
+        Solution,
+        message,
+        steps=list(message.steps),
+        quantities=[_read(Mention, each) for each in message.quantities],
+        neighbours=neighbours_from(message.neighbours),
+        alternatives=[_read(Alternative, each) for each in message.alternatives],
+    )
+    return solution
+
+
+def solution_message(solution: Solution) -> pb.Solution:
+    lists: dict[str, Any] = {
+        name: [vars(each) for each in getattr(solution, name)]
+        for name in ("quantities", "neighbours", "alternatives")
+    }
+    return pb.Solution(**vars(solution) | lists)
+
+
+def options_from(request: pb.SolveRequest | pb.SolveBatchRequest) -> SolveOptions:
+    return SolveOptions(
+        k=request.k if request.HasField("k") else None,
+        beam=request.beam if request.HasField("beam") else None,
+        min_confidence=request.min_confidence if request.HasField("min_confidence") else None,
+    )
+
+
+def k_from(request: pb.RetrieveRequest | pb.RetrieveBatchRequest) -> int:
+    return checked_k(request.k) if request.HasField("k") else DEFAULT_RETRIEVE_K
+
+
+def checked_k(k: int) -> int:
+    check_range("k", k, 0, MAX_RETRIEVE_K)
+    return k
+
+
+def check_batch(texts: Sequence[str]) -> None:
+    if len(texts) > MAX_BATCH:
+        raise LimitError(f"a batch holds at most {MAX_BATCH} problems, not {len(texts)}")
+
+
+def check_unicode(*texts: str) -> None:
+    """Python and JSON allow half a surrogate pair in a string, and protobuf does not."""
+    try:
+        "".join(texts).encode()
+    except UnicodeEncodeError:
+        raise InputError("the text is not valid Unicode; check its encoding") from None
+
+
+def check_problem(text: str) -> None:
+    read_question(text)
+    check_unicode(text)
+
+
+def reason_not_to_send(text: str) -> str | None:
+    """Why a text must stay out of a batch: it could spoil the message for the others."""
+    try:
+        if len(text) > MAX_PROBLEM_CHARACTERS:
+            read_question(text)
+        check_unicode(text)
+    except InputError as error:
+        return str(error)
+    return None
+
+
+def retrieve_batch_request(texts: Sequence[str], k: int) -> pb.RetrieveBatchRequest:
+    """A text that cannot be sent goes as an empty one, which likewise has no neighbours."""
+    return pb.RetrieveBatchRequest(texts=["" if reason_not_to_send(text) else text for text in texts], k=k)
+
+
+def remember_request(
+    text: str, expression: str, answer: str, id: str, columns: Mapping[str, str] | None
+) -> pb.RememberRequest:
+    columns = columns or {}
+    check_unicode(text, expression, answer, id, *columns, *columns.values())
+    return pb.RememberRequest(text=text, expression=expression, answer=answer, id=id, columns=columns)

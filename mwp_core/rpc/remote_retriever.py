@@ -1,0 +1,42 @@
+"""The retriever, as the solver and the gateway reach it."""
+
+from collections.abc import Sequence
+
+from mwp_core.retrieval import Recall
+from mwp_core.rpc import services_pb2 as pb
+from mwp_core.rpc.breaker import Breaker
+from mwp_core.rpc.channels import Endpoint
+from mwp_core.rpc.messages import recall_from, retrieve_batch_request
+from mwp_core.rpc.services_pb2_grpc import RetrieverServiceStub
+
+# A search takes milliseconds. Past this, an answer without memory is better than more waiting.
+PATIENCE_SECONDS = 2.0
+
+
+class RemoteRetriever:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint = endpoint
+        self._channel = endpoint.open_async(only_ready=True)
+        self._stub = RetrieverServiceStub(self._channel)
+        self.breaker = Breaker("retriever", self.version, timeout=PATIENCE_SECONDS)
+        """For callers that can go on without an answer."""
+
+    async def version(self) -> str:
+        reply = await self._endpoint.call_async(self._stub.GetMemory, pb.GetMemoryRequest())
+        return str(reply.memory_version)
+
+    async def retrieve_many(self, texts: Sequence[str], k: int) -> Recall:
+        request = retrieve_batch_request(texts, k)
+        return recall_from(await self._endpoint.call_async(self._stub.RetrieveBatch, request))
+
+    async def remember(self, request: pb.RememberRequest) -> pb.RememberResponse:
+        reply: pb.RememberResponse = await self._endpoint.call_async(self._stub.Remember, request)
+        return reply
+
+    async def forget(self, id: str) -> bool:
+        reply = await self._endpoint.call_async(self._stub.Forget, pb.ForgetRequest(id=id))
+        return bool(reply.forgotten)
+
+    async def close(self) -> None:
+        self.breaker.close()
+        await self._channel.close(None)

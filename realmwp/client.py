@@ -1,0 +1,203 @@
+"""The methods of `realmwp.Solver`, answered by a running gateway. Loads no machine-learning library."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from mwp_core.errors import InputError
+from mwp_core.limits import MAX_BATCH
+from mwp_core.rpc import messages
+from mwp_core.rpc import services_pb2 as pb
+from mwp_core.rpc.calls import DEFAULT_TIMEOUT_SECONDS
+from mwp_core.rpc.channels import Endpoint
+from mwp_core.rpc.errors import AccessError, DeadlineError, OverloadedError, ReplyTooLargeError
+from mwp_core.rpc.services_pb2_grpc import RetrieverServiceStub, SolverServiceStub
+from mwp_core.rpc.tls import Tls
+from mwp_core.solution import Neighbour, Solution, SolveOptions
+
+__all__ = ["AccessError", "AsyncClient", "Client", "DeadlineError", "OverloadedError"]
+
+
+class _Stubs:
+    def __init__(self, channel: Any) -> None:
+        self.channel = channel
+        self.solver = SolverServiceStub(channel)
+        self.retriever = RetrieverServiceStub(channel)
+
+
+class _Batches:
+    """Cuts any number of texts into requests within the limits, and gathers the solutions in order."""
+
+    def __init__(self, texts: Iterable[str], options: SolveOptions) -> None:
+        if isinstance(texts, str):
+            raise InputError("solve_many takes a list of problems; use solve for one")
+        self._texts = list(texts)
+        self._options = options
+        self._size = MAX_BATCH
+        self._pending: list[str] = []
+        self.solutions: list[Solution] = []
+
+    def next_request(self) -> pb.SolveBatchRequest | None:
+        self._pending = self._texts[len(self.solutions) : len(self.solutions) + self._size]
+        if not self._pending:
+            return None
+        # An empty text holds the place of one that cannot be sent, and comes back refused like it.
+        sendable = ["" if messages.reason_not_to_send(text) else text for text in self._pending]
+        return pb.SolveBatchRequest(texts=sendable, **vars(self._options))
+
+    def accept(self, reply: pb.SolveBatchResponse) -> None:
+        for text, solution in zip(self._pending, reply.solutions, strict=True):
+            solution.reason = messages.reason_not_to_send(text) or solution.reason
+            self.solutions.append(messages.solution_from(solution))
+
+    def shrink(self, error: ReplyTooLargeError) -> None:
+        self._size = len(self._pending) // 2
+        if not self._size:
+            raise error
+
+
+class _Connection:
+    def __init__(
+        self,
+        target: str,
+        *,
+        api_key: str | None = None,
+        tls_ca: str | Path | None = None,
+        tls_cert: str | Path | None = None,
+        tls_key: str | Path | None = None,
+        timeout: float = DEFAULT_TIMEOUT_SECONDS,
+    ) -> None:
+        """`tls_ca` turns TLS on: a PEM file, or "public" for the public authorities.
+
+        `tls_cert` and `tls_key` are for mutual TLS. `timeout` is in seconds, for each call or batch.
+        """
+        self._endpoint = Endpoint(target, Tls.from_paths(tls_cert, tls_key, tls_ca), api_key or "", timeout)
+
+
+class Client(_Connection):
+    """Safe to share between threads."""
+
+    @cached_property
+    def _stubs(self) -> _Stubs:
+        return _Stubs(self._endpoint.open())
+
+    def solve(
+        self, text: str, *, k: int | None = None, beam: int | None = None, min_confidence: float | None = None
+    ) -> Solution:
+        return self.solve_many([text], k=k, beam=beam, min_confidence=min_confidence)[0]
+
+    def solve_many(
+        self,
+        texts: Iterable[str],
+        *,
+        k: int | None = None,
+        beam: int | None = None,
+        min_confidence: float | None = None,
+    ) -> list[Solution]:
+        batches = _Batches(texts, SolveOptions(k, beam, min_confidence))
+        while (request := batches.next_request()) is not None:
+            try:
+                batches.accept(self._endpoint.call(self._stubs.solver.SolveBatch, request))
+            except ReplyTooLargeError as error:
+                batches.shrink(error)
+        return batches.solutions
+
+    def retrieve(self, text: str, k: int = messages.DEFAULT_RETRIEVE_K) -> list[Neighbour]:
+        reply = self._endpoint.call(self._stubs.retriever.Retrieve, _retrieve_request(text, k))
+        return messages.neighbours_from(reply.neighbours)
+
+    def remember(
+        self,
+        text: str,
+        expression: str,
+        *,
+        answer: str = "",
+        id: str = "",
+        columns: Mapping[str, str] | None = None,
+    ) -> str:
+        request = messages.remember_request(text, expression, answer, id, columns)
+        return str(self._endpoint.call(self._stubs.retriever.Remember, request).id)
+
+    def forget(self, id: str) -> bool:
+        return bool(self._endpoint.call(self._stubs.retriever.Forget, _forget_request(id)).forgotten)
+
+    def close(self) -> None:
+        if stubs := vars(self).pop("_stubs", None):
+            stubs.channel.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class AsyncClient(_Connection):
+    """It connects on first use, and belongs to that event loop until it is closed."""
+
+    @cached_property
+    def _stubs(self) -> _Stubs:
+        return _Stubs(self._endpoint.open_async(only_ready=False))
+
+    async def solve(
+        self, text: str, *, k: int | None = None, beam: int | None = None, min_confidence: float | None = None
+    ) -> Solution:
+        return (await self.solve_many([text], k=k, beam=beam, min_confidence=min_confidence))[0]
+
+    async def solve_many(
+        self,
+        texts: Iterable[str],
+        *,
+        k: int | None = None,
+        beam: int | None = None,
+        min_confidence: float | None = None,
+    ) -> list[Solution]:
+        batches = _Batches(texts, SolveOptions(k, beam, min_confidence))
+        while (request := batches.next_request()) is not None:
+            try:
+                batches.accept(await self._endpoint.call_async(self._stubs.solver.SolveBatch, request))
+            except ReplyTooLargeError as error:
+                batches.shrink(error)
+        return batches.solutions
+
+    async def retrieve(self, text: str, k: int = messages.DEFAULT_RETRIEVE_K) -> list[Neighbour]:
+        reply = await self._endpoint.call_async(self._stubs.retriever.Retrieve, _retrieve_request(text, k))
+        return messages.neighbours_from(reply.neighbours)
+
+    async def remember(
+        self,
+        text: str,
+        expression: str,
+        *,
+        answer: str = "",
+        id: str = "",
+        columns: Mapping[str, str] | None = None,
+    ) -> str:
+        request = messages.remember_request(text, expression, answer, id, columns)
+        return str((await self._endpoint.call_async(self._stubs.retriever.Remember, request)).id)
+
+    async def forget(self, id: str) -> bool:
+        return bool(
+            (await self._endpoint.call_async(self._stubs.retriever.Forget, _forget_request(id))).forgotten
+        )
+
+    async def close(self) -> None:
+        if stubs := vars(self).pop("_stubs", None):
+            await stubs.channel.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+
+def _retrieve_request(text: str, k: int) -> pb.RetrieveRequest:
+    messages.check_problem(text)
+    return pb.RetrieveRequest(text=text, k=messages.checked_k(k))
+
+
+def _forget_request(id: str) -> pb.ForgetRequest:
+    messages.check_unicode(id)
+    return pb.ForgetRequest(id=id)

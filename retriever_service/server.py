@@ -1,0 +1,118 @@
+"""RetrieverService over a Memory."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from mwp_core.answers import solved_problem
+from mwp_core.limits import MAX_BATCH
+from mwp_core.retrieval import Recall
+from mwp_core.rpc import messages
+from mwp_core.rpc import services_pb2 as pb
+from mwp_core.rpc.access import Access, Caller
+from mwp_core.rpc.batcher import Batcher
+from mwp_core.rpc.server import Server, ServerSettings, Service
+from retriever_service.memory import Memory
+
+# Version checks are many and cost next to nothing, so they have a long queue of their own.
+_MAX_VERSION_CHECKS = 10_000
+
+
+class _Search(NamedTuple):
+    """One request's texts stay in one batch, so that they all meet the same version of the memory."""
+
+    texts: Sequence[str]
+    k: int
+
+
+class RetrieverService:
+    memory: Memory
+    """Assign to switch. Work in progress finishes on the memory it began with."""
+
+    def __init__(self, access: Access, max_queue: int) -> None:
+        self._access = access
+        self._searcher = ThreadPoolExecutor(1, "search")
+        # Writes wait on a disk, and must not use up the threads that version checks run on.
+        self._writer = ThreadPoolExecutor(1, "write")
+        self._searches: Batcher[_Search, Recall] = Batcher(
+            "retriever",
+            self._search,
+            capacity=max_queue,
+            budget=MAX_BATCH,
+            cost=lambda search: len(search.texts),
+            group=lambda search: search.k,
+        )
+        self._versions: Batcher[None, str] = Batcher(
+            "version", self._read_version, capacity=_MAX_VERSION_CHECKS, budget=_MAX_VERSION_CHECKS
+        )
+
+    def service(self) -> Service:
+        return Service(
+            messages.RETRIEVER,
+            {
+                "Retrieve": self.retrieve,
+                "RetrieveBatch": self.retrieve_batch,
+                "Remember": self.remember,
+                "Forget": self.forget,
+                "GetMemory": self.get_memory,
+            },
+        )
+
+    async def retrieve(self, request: pb.RetrieveRequest, _: Caller) -> pb.RetrieveResponse:
+        messages.check_problem(request.text)
+        [recall] = await self._searches.submit([_Search([request.text], messages.k_from(request))])
+        return messages.neighbours_message(recall.neighbours[0])
+
+    async def retrieve_batch(self, request: pb.RetrieveBatchRequest, _: Caller) -> pb.RetrieveBatchResponse:
+        messages.check_batch(request.texts)
+        [recall] = await self._searches.submit([_Search(request.texts, messages.k_from(request))])
+        return messages.recall_message(recall)
+
+    async def remember(self, request: pb.RememberRequest, caller: Caller) -> pb.RememberResponse:
+        self._access.check_write(caller)
+
+        def store() -> pb.RememberResponse:
+            columns = dict(sorted(request.columns.items()))
+            problem = solved_problem(request.text, request.expression, request.answer, request.id, columns)
+            stored = self.memory.remember(problem)
+            return pb.RememberResponse(id=stored.id, expression=stored.expression, answer=stored.answer)
+
+        return await asyncio.wrap_future(self._writer.submit(store))
+
+    async def forget(self, request: pb.ForgetRequest, caller: Caller) -> pb.ForgetResponse:
+        self._access.check_write(caller)
+        forgotten = await asyncio.wrap_future(self._writer.submit(lambda: self.memory.forget(request.id)))
+        return pb.ForgetResponse(forgotten=forgotten)
+
+    async def get_memory(self, request: pb.GetMemoryRequest, _: Caller) -> pb.GetMemoryResponse:
+        [version] = await self._versions.submit([None])
+        return pb.GetMemoryResponse(memory_version=version)
+
+    async def _search(self, searches: list[_Search]) -> list[Recall]:
+        texts = [text for search in searches for text in search.texts]
+        found = await asyncio.wrap_future(
+            self._searcher.submit(self.memory.retrieve_many, texts, searches[0].k)
+        )
+        lists = iter(found.neighbours)
+        return [Recall([next(lists) for _ in search.texts], found.memory_version) for search in searches]
+
+    async def _read_version(self, checks: list[None]) -> list[str]:
+        # A search for nothing still catches up with the taught log, and outlasts its being down.
+        recall = await asyncio.to_thread(self.memory.retrieve_many, [], 0)
+        return [recall.memory_version] * len(checks)
+
+
+def _warmed_up(memory: Memory) -> Memory:
+    memory.retrieve_many(["一共有3个苹果", "There are 3 apples"], 1)
+    return memory
+
+
+async def serve(
+    settings: ServerSettings, open_memory: Callable[[], Memory], access: Access, max_queue: int
+) -> None:
+    retriever = RetrieverService(access, max_queue)
+    async with Server(settings, retriever.service()) as server:
+        retriever.memory = await asyncio.to_thread(lambda: _warmed_up(open_memory()))
+        await server.run()
+    retriever.memory.close()

@@ -1,0 +1,66 @@
+"""SolverService over an Engine."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+from typing import TYPE_CHECKING
+
+from mwp_core.rpc import messages
+from mwp_core.rpc import services_pb2 as pb
+from mwp_core.rpc.access import Caller
+from mwp_core.rpc.channels import Endpoint
+from mwp_core.rpc.remote_retriever import RemoteRetriever
+from mwp_core.rpc.server import Server, ServerSettings, Service
+from mwp_core.solution import SolveOptions
+from solver_service.batching import BatchingSolver
+
+if TYPE_CHECKING:
+    from solver_service.engine import Engine
+
+log = logging.getLogger("realmwp.solver")
+
+
+def solver_service(solver: BatchingSolver) -> Service:
+    async def solve(request: pb.SolveRequest, _: Caller) -> pb.SolveResponse:
+        messages.check_problem(request.text)
+        [solution] = await solver.solve_many([request.text], messages.options_from(request))
+        return pb.SolveResponse(solution=messages.solution_message(solution))
+
+    async def solve_batch(request: pb.SolveBatchRequest, _: Caller) -> pb.SolveBatchResponse:
+        messages.check_batch(request.texts)
+        solutions = await solver.solve_many(request.texts, messages.options_from(request))
+        return pb.SolveBatchResponse(solutions=map(messages.solution_message, solutions))
+
+    async def get_model(request: pb.GetModelRequest, _: Caller) -> pb.GetModelResponse:
+        return pb.GetModelResponse(
+            model_version=solver.engine.version, default_k=solver.k_for(SolveOptions())
+        )
+
+    return Service(messages.SOLVER, {"Solve": solve, "SolveBatch": solve_batch, "GetModel": get_model})
+
+
+def _warmed_up(engine: "Engine") -> "Engine":
+    engine.warm_up()
+    return engine
+
+
+async def serve(
+    settings: ServerSettings,
+    load_engine: Callable[[], "Engine"],
+    retriever_endpoint: Endpoint | None,
+    *,
+    max_queue: int,
+    batch_tokens: int,
+) -> None:
+    async with AsyncExitStack() as stack:
+        retriever = RemoteRetriever(retriever_endpoint) if retriever_endpoint else None
+        if retriever:
+            stack.push_async_callback(retriever.close)
+        else:
+            log.warning("no --retriever was given, so problems are answered without memory")
+        solver = BatchingSolver(retriever, max_queue=max_queue, batch_tokens=batch_tokens)
+        server = await stack.enter_async_context(Server(settings, solver_service(solver)))
+        # On the model's own thread, because torch keeps a pool of workers for each thread that computes.
+        solver.engine = await asyncio.wrap_future(solver.thread.submit(lambda: _warmed_up(load_engine())))
+        await server.run()
