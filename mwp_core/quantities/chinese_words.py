@@ -18,7 +18,7 @@ _CLASSIFIERS = (
 _UNIT = re.compile(UNITS)
 _MEASURE = re.compile(f"[多余]?(?:{UNITS}|{_CLASSIFIERS})")
 _OPERATOR_AFTER = re.compile(r"[-+*/÷=:]|加上?[^工]|减|乘以?|除以")
-_OPERATOR_BEFORE = re.compile(r"(?:[-+*/÷=]|加上?|减去?|乘以?|除以|等于|余数?是?|[是为得送])$")
+_OPERATOR_BEFORE = re.compile(r"(?:[-+*/÷=]|加上?|减去?|乘以?|除以|等于|余数?是?|[是为得送负])$")
 _CLAUSE_END = re.compile(r"$|[，,。.?;!等是得的]")
 
 _NUMERAL = "[一二三四五六七八九]"

@@ -56,7 +56,8 @@ _BARE_SCALE = re.compile(rf"(?:{'|'.join(_SCALES)})\b")
 _ARTICLE = re.compile(r"an?\b")
 _PART = re.compile(rf"({_HYPHEN})({'|'.join(_PARTS)})(s?)\b")
 _SHARE_FOLLOWS = re.compile(
-    r" (?:of|as|the|that|more|less|fewer|full|empty|off|his|her|their|its|an?|cups?|miles?|pounds?|inch|hours?)\b"
+    r" (?:of|as|the|that|more|less|fewer|full|empty|off|his|her|their|its|an?|cups?|"
+    r"miles?|pounds?|inch|hours?)\b"
 )
 _VERB_FOLLOWS = re.compile(
     r" ?(?:[,.;?]|$)| (?:are|is|were|was|have|has|to|and|on|in|for|go|went|[a-z]+er than)\b"
