@@ -2,21 +2,91 @@
 
 from fractions import Fraction
 
-from mwp_core.answers.forms import format_answer
-from mwp_core.answers.reading import read_answer
+from mwp_core.answers.asking import read_asking
+from mwp_core.answers.forms import asks_for_percent, format_answer
+from mwp_core.answers.reading import answer_values, quotient_and_remainder
+from mwp_core.answers.rounding import requested_rounding
 from mwp_core.errors import InputError
-from mwp_core.expression import Expression, evaluate, parse_solution, to_text
+from mwp_core.expression import Expression, Operation, evaluate, parse, to_text
+from mwp_core.expression.parsing import check_size
+from mwp_core.expression.solutions import Reading, read_solution
+from mwp_core.expression.tree import apply
+from mwp_core.expression.values import TOLERANCE
 from mwp_core.problem import Problem
+from mwp_core.quantities import read_question
 
 
 def is_correct(question_text: str, tree: Expression, gold: str) -> bool:
-    return abs(evaluate(tree) - read_answer(gold)) <= Fraction(1, 10_000)
+    """Whether the value, or the answer where the question asks for rounding, is within 1e-4 of `gold`.
+
+    A tree with no value is wrong; a `gold` that cannot be read is an InputError.
+    """
+    division = quotient_and_remainder(gold)
+    wanted = [Fraction(division[0])] if division else answer_values(gold)
+    try:
+        value = evaluate(tree)
+    except InputError:
+        return False
+    if _agrees(value, wanted):
+        return True
+    return _asks_to_round(question_text) and _agrees(_shown_value(question_text, tree), wanted)
 
 
 def solved_problem(
     text: str, equation: str, answer: str = "", id: str = "", columns: dict[str, str] | None = None
 ) -> Problem:
-    tree = parse_solution(equation)
-    if answer and not is_correct(text, tree, answer):
-        raise InputError(f"the equation gives {format_answer(text, tree)}, not {answer}")
+    """The problem, once its equation is known to have a value and to give its answer; else an InputError."""
+    given = {quantity.value for quantity in read_question(text).quantities}
+    if not equation.strip():
+        raise InputError("the problem has no equation")
+    readings = read_solution(equation, given)
+    if readings[0].unrounded and _asks_to_round(text):
+        readings.insert(0, Reading(readings[0].unrounded))
+    evaluate(readings[0].tree)
+    tree, answer = _matching(text, readings, answer.strip()) if answer.strip() else (readings[0].tree, "")
+    check_size(tree)
     return Problem(text, to_text(tree), answer or format_answer(text, tree), id, dict(columns or {}))
+
+
+def _matching(text: str, readings: list[Reading], answer: str) -> tuple[Expression, str]:
+    """The tree that gives the answer, and the answer to keep; none if it has to be written anew."""
+    if division := quotient_and_remainder(answer):
+        return _with_remainder(readings, division, answer), answer
+    for reading in readings:
+        if is_correct(text, reading.tree, answer):
+            return reading.tree, answer
+    wanted = answer_values(answer)
+    for reading in readings:
+        # The working itself rounds, as in 10÷3≈3.33, though the question does not ask it to.
+        if reading.stated is not None and _agrees(reading.stated, wanted):
+            return reading.tree, ""
+    tree = readings[0].tree
+    if asks_for_percent(text, evaluate(tree)):  # 35 and 35% both answer "what percent".
+        shown = _shown_value(text, tree)
+        if _agrees(shown, wanted) or _agrees(shown * 100, wanted):
+            return tree, ""
+    raise InputError(f"the equation gives {format_answer(text, tree)[:40]}, not the answer {answer[:40]}")
+
+
+def _with_remainder(readings: list[Reading], division: tuple[int, int], answer: str) -> Expression:
+    for reading in readings:
+        tree = reading.tree
+        if isinstance(tree, Operation) and tree.operator == "floor":
+            tree = tree.operands[0]
+        if isinstance(tree, Operation) and tree.operator == "/":
+            dividend, divisor = map(evaluate, tree.operands)
+            if divmod(dividend, divisor) == division:
+                return apply("floor", tree)
+    raise InputError(f"the equation is not a division that gives the answer {answer[:40]}")
+
+
+def _asks_to_round(question_text: str) -> bool:
+    return requested_rounding(read_asking(question_text)) is not None
+
+
+def _shown_value(question_text: str, tree: Expression) -> Fraction:
+    return evaluate(parse(format_answer(question_text, tree)))
+
+
+def _agrees(value: Fraction, wanted: list[Fraction]) -> bool:
+    return any(abs(value - other) <= TOLERANCE for other in wanted)

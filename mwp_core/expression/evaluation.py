@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from mwp_core.errors import ExpressionError, LimitError
 from mwp_core.expression.tree import ARITY, Expression, Number, check_depth
-from mwp_core.expression.values import Inexact, approximate
+from mwp_core.expression.values import SHOWN_DIGITS, Inexact, approximate
 from mwp_core.limits import MAX_VALUE_DIGITS
 
 _TOO_LARGE = 10**MAX_VALUE_DIGITS
@@ -48,12 +48,11 @@ def _evaluate(tree: Expression, depth: int) -> Fraction:
 
 
 def _settled(value: Fraction) -> Fraction:
-    """Drops an approximation's untrusted digits; what is then whole is taken to be exact."""
+    """Drops an approximation's untrusted digits; if few digits are then left, the value is taken to be exact."""
     if type(value) is not Inexact:
         return value
     trusted = approximate(value, _TRUSTED_DIGITS)
-    is_whole = trusted.denominator == 1 and abs(trusted) < 10 ** (_TRUSTED_DIGITS // 2)
-    return Fraction(trusted) if is_whole else trusted
+    return Fraction(trusted) if trusted == approximate(value, SHOWN_DIGITS) else trusted
 
 
 def _too_large() -> LimitError:

@@ -1,5 +1,6 @@
 """Reads one side of an equation into a tree, by recursive descent."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import reduce
 
@@ -20,9 +21,9 @@ from mwp_core.expression.tree import (
 _HALF = apply("/", ONE, Number(Fraction(2)))
 
 
-def read_side(text: str) -> tuple[Expression, set[str]]:
-    """The tree, and the letters that stand in it as UNKNOWN. Takes text that `plain` has been over."""
-    reader = _Reader(tokenise(text))
+def read_side(text: str, known: Mapping[str, Number] | None = None) -> tuple[Expression, set[str]]:
+    """The tree of `plain` text, and the letters, other than the known ones, that stand in it as UNKNOWN."""
+    reader = _Reader(tokenise(text), known or {})
     tree = reader.whole()
     check_depth(depth_of(tree))
     return tree, reader.letters
@@ -33,8 +34,9 @@ def _is_letter(token: Token) -> bool:
 
 
 class _Reader:
-    def __init__(self, tokens: list[Token]) -> None:
+    def __init__(self, tokens: list[Token], known: Mapping[str, Number]) -> None:
         self.letters: set[str] = set()
+        self._known = known
         self._tokens = [*tokens, ""]
         self._position = 0
         self._depth = 0
@@ -135,6 +137,8 @@ class _Reader:
             return apply("^", self._atom(), _HALF)
         if self._take(*FUNCTIONS):
             return self._call(token)
+        if token in self._known:
+            return self._known[self._take(token)]
         if _is_letter(token):
             self.letters.add(self._take(token))
             return UNKNOWN

@@ -3,6 +3,7 @@
 from mwp_core.errors import ExpressionError, LimitError
 from mwp_core.expression.equations import solve
 from mwp_core.expression.grammar import read_side
+from mwp_core.expression.printing import to_text
 from mwp_core.expression.spelling import plain
 from mwp_core.expression.tree import Expression, check_depth, depth_of
 from mwp_core.limits import MAX_EXPRESSION_CHARACTERS
@@ -18,10 +19,19 @@ def parse(text: str) -> Expression:
     if len(sides) != 2 or len(letters) != 1:
         raise ExpressionError("expected an expression of numbers, or one equation in one unknown")
     tree = solve(sides[0][0], sides[1][0])
-    check_depth(depth_of(tree))
+    if tree is not sides[0][0] and tree is not sides[1][0]:
+        check_size(tree)
     return tree
+
+
+def check_size(tree: Expression) -> None:
+    """A tree that was put together must still be one that can be printed and read again."""
+    check_depth(depth_of(tree))
+    check_length(to_text(tree))
 
 
 def check_length(text: str) -> None:
     if len(text) > MAX_EXPRESSION_CHARACTERS:
-        raise LimitError(f"the expression is longer than the limit of {MAX_EXPRESSION_CHARACTERS:,} characters")
+        raise LimitError(
+            f"the expression is longer than the limit of {MAX_EXPRESSION_CHARACTERS:,} characters"
+        )

@@ -17,8 +17,11 @@ _PLAIN_SIGNS = str.maketrans({sign: plain for plain, signs in _SIGNS.items() for
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
 _SUPERSCRIPT = re.compile("⁻?[⁰¹²³⁴-⁹]+")
 _VULGAR_FRACTION = re.compile(r"(?:(?<=\d) )?([¼-¾⅐-⅞])")
+# Whoever writes both signs, as in 6÷3/4, means the slash as a fraction.
+_DIVIDED_BY_FRACTION = re.compile(r"÷ *(\d+/\d+)(?![\d.^%])")
+_DOTS = re.compile("[·•⋅。]{2,}|⋯+")
 _LATEX_WORDS = {
-    "times": "*", "cdot": "*", "div": "/", "pi": "π", "%": "%", "$": "$", "approx": "≈", "left": "",
+    "times": "*", "cdot": "*", "div": "÷", "pi": "π", "%": "%", "$": "$", "approx": "≈", "left": "",
     "right": "", "lfloor": "⌊", "rfloor": "⌋", "lceil": "⌈", "rceil": "⌉", "sqrt": "√", "gcd": "gcd",
     "bmod": " mod ", "cdots": "...", "ldots": "...", "{": "(", "}": ")", "(": "", ")": "", "[": "", "]": "",
     ",": "", ";": " ", "!": "", " ": " ", "\\": "\n",
@@ -36,7 +39,8 @@ def plain(text: str) -> str:
     text = unicodedata.normalize("NFKC", _VULGAR_FRACTION.sub(r"(\1)", text))
     if "\\" in text:
         text = _without_latex(text)
-    return text.translate(_PLAIN_SIGNS).replace("**", "^")
+    text = _DIVIDED_BY_FRACTION.sub(r"÷(\1)", text)
+    return _DOTS.sub("...", text).replace("**", "^").translate(_PLAIN_SIGNS)
 
 
 def _without_latex(text: str) -> str:

@@ -51,6 +51,16 @@ def numbers(tree: Expression) -> list[Number]:
     return [node for node in walk(tree) if isinstance(node, Number)]
 
 
+def written_fraction(tree: Expression) -> Fraction | None:
+    """The value, if the tree is one whole number over another."""
+    if isinstance(tree, Number) or tree.operator != "/":
+        return None
+    top, bottom = tree.operands
+    if isinstance(top, Number) and isinstance(bottom, Number) and bottom.value:
+        return top.value / bottom.value if top.value.denominator == bottom.value.denominator == 1 else None
+    return None
+
+
 def check_depth(depth: int) -> None:
     if depth > MAX_EXPRESSION_DEPTH:
         raise LimitError(f"the expression is nested deeper than the limit of {MAX_EXPRESSION_DEPTH}")

@@ -5,6 +5,8 @@ from decimal import Context, Decimal
 from fractions import Fraction
 
 SHOWN_DIGITS = 15
+TOLERANCE = Fraction(1, 10_000)
+"""How far a value may be from a given answer and still count as that answer."""
 
 
 class Inexact(Fraction):
@@ -20,7 +22,7 @@ def approximate(value: Fraction, digits: int) -> Inexact:
 def value_text(value: Fraction) -> str:
     """An integer or `p/q`; an irrational value is a decimal of 15 digits."""
     if isinstance(value, Inexact):
-        return format(_significant(value, SHOWN_DIGITS).normalize(Context(prec=SHOWN_DIGITS)), "f")
+        return format(_significant(value, SHOWN_DIGITS), "f")
     return str(value)
 
 
