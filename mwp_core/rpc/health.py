@@ -48,6 +48,10 @@ class Health:
             context.set_code(grpc.StatusCode.NOT_FOUND)
         return _Response(status=status)
 
+    async def List(self, request: Any, context: Any) -> Any:
+        statuses = {name: _Response(status=self._status(name)) for name in (LIVENESS, *self._checks)}
+        return health_pb2.HealthListResponse(statuses=statuses)
+
     async def Watch(self, request: health_pb2.HealthCheckRequest, context: Any) -> AsyncIterator[_Response]:
         sent = None
         while not self._closed:
