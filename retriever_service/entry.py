@@ -57,13 +57,20 @@ def read_query(text: str, vectors: WordVectors) -> Query:
     )
 
 
-def make_entry(problem: Problem, vectors: WordVectors) -> tuple[Entry, Floats]:
-    """Raises InputError for a problem that cannot be read. Its id stays empty if it has none."""
-    columns = json.dumps(problem.columns, ensure_ascii=False)
+def check_unicode(problem: Problem) -> None:
+    """Lone surrogates come from a mis-set terminal or a cut JSON escape, and cannot be stored."""
     try:
-        (problem.id + problem.text + problem.answer + columns).encode()
+        "".join(
+            [problem.id, problem.text, problem.answer, *problem.columns, *problem.columns.values()]
+        ).encode()
     except UnicodeEncodeError as error:
         raise InputError("the problem holds bytes that are not valid Unicode text") from error
+
+
+def make_entry(problem: Problem, vectors: WordVectors) -> tuple[Entry, Floats]:
+    """Raises InputError for a problem that cannot be read. Its id stays empty if it has none."""
+    check_unicode(problem)
+    columns = json.dumps(problem.columns, ensure_ascii=False)
     query = read_query(problem.text, vectors)
     steps = recipe(parse(problem.expression), [quantity.value for quantity in query.question.quantities])
     given = (problem.text, problem.expression, problem.answer, columns)

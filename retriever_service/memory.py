@@ -49,7 +49,7 @@ class Memory:
         self._store = Store(built_file(folder, manifest, ENTRIES_FILE))
         self._taught = open_taught(taught) if isinstance(taught, str | Path) else taught
         self._owns_taught = self._taught is not taught
-        # Searches hold only `_state`, so they never wait for a write to reach the disk.
+        # Always taken in this order. `_state` is never held while waiting on the log.
         self._writing, self._refreshing, self._state = threading.Lock(), threading.Lock(), threading.RLock()
         self._retry_at = 0.0
         self._start_over()
@@ -154,7 +154,7 @@ class Memory:
             yield from (entry.problem() for entry in page)
 
     def remember(self, problem: Problem) -> Problem:
-        """Replaces any entry with the same text or id. Returns the problem as stored, once that is durable."""
+        """Replaces any entry with the same text or id. Returns it as stored, once that is durable."""
         return self.remember_many([problem])[0]
 
     def remember_many(self, problems: Sequence[Problem]) -> list[Problem]:

@@ -86,7 +86,7 @@ def likenesses(
     grades = np.array([neat[steps] for steps in recipes])
     pairs = zip(own[:-1], views, strict=True)
     columns = [
-        cosines.clip(0, 1),
+        cosines.clip(0, 1).round(3),  # Their last bits depend on the size of the batch.
         *(cdist([mine], theirs, scorer=Indel.normalized_similarity)[0] for mine, theirs in pairs),
         [len(sizes) == len(own.sizes) for sizes in all_sizes],
         [sizes == own.sizes for sizes in all_sizes],

@@ -1,31 +1,57 @@
 """Word2Vec training: the one place that needs gensim."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 import numpy as np
 
 from mwp_core.errors import InputError
-from mwp_core.quantities import read_question
+from mwp_core.quantities import Question, read_question
 from retriever_service.vectors import WordVectors, unit_length
 from retriever_service.words import split_words
 
 WIDTH = 64
 MOST_WORDS = 18_000  # 2.3 MB of 16-bit vectors
 FEWEST_USES = 3
+FEWEST_PROBLEMS_TO_EXTEND = 1000
+MOST_PROBLEMS_TO_EXTEND = 50_000
+_FEWEST_NEW_WORDS = 20
 
 
 def train_vectors(texts: Iterable[str], seed: int = 0, plain: bool = False) -> WordVectors:
     """Vectors for the words of `texts`; the same texts and seed give the same vectors."""
-    return _word2vec(_sentences(texts), seed, plain)
+    return _word2vec([split_words(question).words for question in _questions(texts)], seed, plain)
 
 
-def _sentences(texts: Iterable[str]) -> list[list[str]]:
-    sentences = []
+def extend_vectors(base: WordVectors, texts: Iterable[str], seed: int = 0) -> WordVectors:
+    """`base` with a bank's own words added, or `base` itself when the bank is too small to learn from.
+
+    It reads no further than the first `MOST_PROBLEMS_TO_EXTEND` different texts.
+    """
+    by_key: dict[str, list[str]] = {}
+    for question in _questions(texts):
+        by_key[question.key] = split_words(question).words
+        if len(by_key) == MOST_PROBLEMS_TO_EXTEND:
+            break
+    sentences = list(by_key.values())
+    unknown = Counter(word for sentence in sentences for word in sentence if word not in base)
+    learnable = sum(uses >= FEWEST_USES for uses in unknown.values())
+    if len(sentences) < FEWEST_PROBLEMS_TO_EXTEND or learnable < _FEWEST_NEW_WORDS:
+        return base
+    own = _word2vec(sentences, seed, base.plain)
+    shared = [word for word in own.words if word in base]
+    new = [word for word in own.words if word not in base]
+    # Two runs of Word2Vec differ by a rotation, which the shared words reveal (orthogonal Procrustes).
+    left, _, right = np.linalg.svd(own.look_up(shared).T @ base.look_up(shared))
+    table = np.concatenate([base.table, own.look_up(new) @ left @ right])
+    return WordVectors(base.words + new, base.shares + [own.share(word) for word in new], table, base.plain)
+
+
+def _questions(texts: Iterable[str]) -> Iterator[Question]:
     for text in texts:
         with suppress(InputError):  # An empty or over-long text has no words to learn from.
-            sentences.append(split_words(read_question(text)).words)
-    return sentences
+            yield read_question(text)
 
 
 def _word2vec(sentences: list[list[str]], seed: int, plain: bool) -> WordVectors:

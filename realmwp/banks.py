@@ -1,0 +1,157 @@
+"""A question bank's files into a memory: building one from them, or teaching them to one."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, islice, tee
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from tqdm import tqdm
+
+from mwp_core.errors import InputError
+from mwp_core.files import FileOptions, Row, read_rows
+from mwp_core.problem import Problem
+from mwp_core.quantities import read_question
+from realmwp import locations
+from realmwp.bulk import one_line
+from retriever_service.build import build_memory
+from retriever_service.entry import check_unicode, digest
+from retriever_service.training import extend_vectors
+from retriever_service.vectors import WordVectors
+
+ROWS_A_TRANSACTION = 500
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class BuildReport:
+    version: str = ""
+    rows: int = 0
+    usable: int = 0
+    entries: int = 0
+    problems: list[dict[str, Any]] = field(default_factory=list)
+    """The unusable rows."""
+    warnings: list[dict[str, Any]] = field(default_factory=list)
+    """The usable rows that repeat a text or an id."""
+
+
+def build_from_files(files: Sequence[str], options: FileOptions, folder: Path) -> BuildReport:
+    report = BuildReport()
+    current: tuple[str, Row]
+
+    def note(findings: list[dict[str, Any]], file: str, row: Row, reason: str) -> None:
+        sheet = {"sheet": row.sheet} if row.sheet else {}
+        findings.append({"file": file, "row": row.number, **sheet, "reason": reason})
+        _log.warning("%s", one_line(f"{file}, {row.place}: {reason}"))
+
+    def usable() -> Iterator[tuple[str, Row, Problem]]:
+        for file in files:
+            for row in read_rows(file, options):
+                report.rows += 1
+                try:
+                    problem = _storable(row)
+                except InputError as error:
+                    note(report.problems, file, row, str(error))
+                    continue
+                report.usable += 1
+                yield file, row, problem
+        if not report.usable:
+            raise InputError(f"no row of {', '.join(files)} is a usable solved problem; nothing was built")
+
+    def problems(rows: Iterable[tuple[str, Row, Problem]]) -> Iterator[Problem]:
+        nonlocal current
+        for file, row, problem in tqdm(rows, desc="indexing", unit=" problems", delay=2, disable=None):
+            current = file, row
+            yield problem
+
+    # Standard input can be read only once, so the rows that the word vectors learn from are held until used.
+    rows, ahead = tee(usable())
+    texts = (problem.text for _, _, problem in ahead)
+    vectors = extend_vectors(WordVectors.load(locations.SHIPPED_MEMORY), texts)
+    del ahead, texts
+    manifest = build_memory(
+        problems(rows),
+        folder,
+        vectors,
+        made_from={"files": [Path(file).name for file in files]},
+        report=lambda reason: note(report.warnings, *current, reason),
+    )
+    report.version, report.entries = manifest.version, manifest.made_from["problems"]
+    return report
+
+
+def _storable(row: Row) -> Problem:
+    problem = row.problem()
+    read_question(problem.text)
+    check_unicode(problem)
+    return problem
+
+
+class Teachable(Protocol):
+    """A memory, here or behind a gateway."""
+
+    def remember_many(self, problems: Sequence[Problem]) -> list[Problem]: ...
+
+    def forget_many(self, ids: Sequence[str]) -> list[bool]: ...
+
+
+@dataclass(frozen=True)
+class Outcome:
+    row: Row
+    status: Literal["taught", "removed", "refused"]
+    id: str
+    reason: str = ""
+    """Why the row was refused, or which earlier row of the file it replaced."""
+
+
+def teach_rows(rows: Iterable[Row], memory: Teachable) -> Iterator[Outcome]:
+    """One outcome for each row, in order, each given only once it is durable."""
+    earlier: dict[tuple[str, str], str] = {}
+    for removing, run in groupby(rows, key=lambda row: row.remove):
+        while chunk := list(islice(run, ROWS_A_TRANSACTION)):
+            yield from _remove(chunk, memory) if removing else _teach(chunk, memory, earlier)
+
+
+def _remove(rows: list[Row], memory: Teachable) -> Iterator[Outcome]:
+    for row, was_held in zip(rows, memory.forget_many([row.id for row in rows]), strict=True):
+        if was_held:
+            yield Outcome(row, "removed", row.id)
+        else:
+            yield Outcome(row, "refused", row.id, f"there is no entry with the id {row.id!r} to remove")
+
+
+def _teach(rows: list[Row], memory: Teachable, earlier: dict[tuple[str, str], str]) -> Iterator[Outcome]:
+    """`earlier` holds the place in the file of each text and id taught so far."""
+    problems, refusals = [], {}
+    for place, row in enumerate(rows):
+        try:
+            problems.append(_storable(row))
+        except InputError as error:
+            refusals[place] = str(error)
+    stored = iter(memory.remember_many(problems) if problems else ())
+    for place, row in enumerate(rows):
+        if place in refusals:
+            yield Outcome(row, "refused", row.id, refusals[place])
+            continue
+        problem = next(stored)
+        marks = [("text", digest(read_question(problem.text).key)), ("id", problem.id)]
+        notes = [f"it replaces {earlier[it]}, which has the same {it[0]}" for it in marks if it in earlier]
+        earlier.update(dict.fromkeys(marks, row.place))
+        yield Outcome(row, "taught", problem.id, notes[0] if notes else "")
+
+
+def exported(problem: Problem) -> dict[str, str]:
+    """One line of an export. A user's column that shares a name with one of ours gets a suffix."""
+    fields = {
+        "id": problem.id,
+        "text": problem.text,
+        "expression": problem.expression,
+        "answer": problem.answer,
+    }
+    for name, value in problem.columns.items():
+        free = name
+        while free in fields:
+            free += "_"
+        fields[free] = value
+    return fields
