@@ -63,7 +63,7 @@ def solve_file(arguments: argparse.Namespace, solve_many: SolveMany) -> int:
             yield row.cells, fields
 
     if out:
-        write_results(out, results(), TABLE_FIELDS + (MARK_FIELDS if options.pupil_column else ()))
+        write_results(out, results(), (*TABLE_FIELDS, *MARK_FIELDS, "sheet"))
     else:
         for _ in results():
             pass

@@ -16,6 +16,8 @@ _DATE_IN_DIGITS = re.compile(
 _ERROR_VALUE = re.compile(r"#(?:DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|#+)")
 _COMMA_NUMBER = re.compile(r"(?<![\d.,])\d+(?:\.\d+)*(?:,\d+)+(?:\.\d+)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
+_SPACED_NUMBER = re.compile(r"-?[1-9]\d{0,2}(?: \d{3})+(?:[.,]\d+)?")
+_GROUPING_SPACE = re.compile(r"(?<=\d)[\u00a0\u2009\u202f](?=\d{3}(?![\d/]))")
 _CONTINENTAL = re.compile(r"(?<![\d.,])(?:[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?|\d+,\d+)(?![.,]?\d)")
 
 
@@ -34,20 +36,23 @@ def fault(value: object, text: str, *, arithmetic: bool = False) -> str:
 
 
 def with_decimal_points(
-    text: str, equation: str, answer: str, *, decimal: str | None, semicolons: bool
+    text: str, equation: str, answer: str, *, decimal: str | None, semicolons: bool, answer_is_text: bool
 ) -> tuple[str, str]:
     """The equation and answer with any decimal comma as a point. `InputError` if that cannot be told.
 
     Spreadsheets separate columns with semicolons where the comma is the decimal mark, so in such a
     file 1,250 may be either number. Elsewhere it is 1250, and only a number like 2,5 is in doubt.
     """
-    as_written = equation, answer
-    if decimal == "point" or (decimal is None and "," not in equation and "," not in answer):
+    equation, answer = as_written = _ungrouped(equation), _ungrouped(answer)
+    if decimal == "point" or not (decimal or semicolons or "," in equation or "," in answer):
         return as_written
-    converted = _converted(equation), _converted(answer)
+    converted = _converted(equation), _converted(answer) if answer_is_text else answer
     numbers = _COMMA_NUMBER.findall(f"{equation} {answer}")
     if decimal == "comma" or converted == as_written:
         return converted
+    if not numbers:  # Only points, as in 1.250: decimal ones unless the equation shows otherwise.
+        grouped = semicolons and not _holds(text, *as_written) and _holds(text, *converted)
+        return converted if grouped else as_written
     may_be_thousands = all(map(_THOUSANDS.fullmatch, numbers))
     if may_be_thousands and not semicolons:
         return as_written
@@ -63,6 +68,12 @@ def with_decimal_points(
         f"the comma in {numbers[0][:40]} may or may not be a decimal mark; "
         "say which with --decimal comma or --decimal point"
     )
+
+
+def _ungrouped(cell: str) -> str:
+    """12 500 as 12500. An ordinary space may also part two steps, so it counts only in a lone number."""
+    lone = _SPACED_NUMBER.fullmatch(cell)
+    return cell.replace(" ", "") if lone else _GROUPING_SPACE.sub("", cell)
 
 
 def _converted(cell: str) -> str:

@@ -41,6 +41,11 @@ _RANKS = {
     role: {name: rank for rank, names in enumerate(ranks) for name in names.split()}
     for role, ranks in _NAMES.items()
 }
+# "Math expression", but never "Student answer".
+_ENDINGS = {
+    "text": re.compile(r"\D{,12}(?:question|problem|题目)"),
+    "equation": re.compile(r"\D{,12}(?:expression|equation|算式|列式)"),
+}
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _ASKING = re.compile(r"[?？]|多少|几|幾|求|\b(?:how (?:many|much)|what is|find|calculate)\b", re.IGNORECASE)
@@ -62,6 +67,8 @@ def columns_for(role: str, names: Sequence[str]) -> list[str]:
     """The names that stand for `role`, the likeliest first."""
     ranks = _RANKS[role]
     found = {name: ranks[spelling] for name in names for spelling in _spellings(name) if spelling in ranks}
+    if not found and role in _ENDINGS:
+        return [name for name in names if _ENDINGS[role].fullmatch(_spellings(name)[0])]
     return sorted(found, key=found.__getitem__)
 
 

@@ -15,7 +15,7 @@ UNDECODED = re.compile("[\ud800-\udfff]")
 """No decoded text holds a lone surrogate, so one marks bad bytes and spoils only its own row."""
 
 _MARK_BAD_BYTES = "realmwp.mark"
-codecs.register_error(_MARK_BAD_BYTES, lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
+codecs.register_error(_MARK_BAD_BYTES, lambda error: ("\udcff", error.end))
 
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -88,7 +88,7 @@ def _wide_encoding(head: bytes) -> str | None:
     best = max(plain, key=plain.__getitem__)
     if plain[best] * 2 < head.count(0) or plain[best] < 2 * min(plain.values()):
         raise InputError("it is not text; save it as xlsx, CSV, JSON or plain text")
-    return best if plain[best] > 2 else None
+    return best if plain[best] > 1 else None
 
 
 def _decode_as(chunks: Iterable[bytes], encoding: str) -> Iterator[str]:

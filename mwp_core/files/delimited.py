@@ -4,10 +4,10 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from itertools import count, islice
+from itertools import count, islice, pairwise
 
 from mwp_core.files.cells import Line, unguard
-from mwp_core.files.columns import evident_roles, is_problem, is_prose, mostly
+from mwp_core.files.columns import evident_roles, is_equation, is_number, is_problem, is_prose, mostly
 from mwp_core.files.decoding import MAX_ROW_CHARACTERS, TOO_LONG
 from mwp_core.files.row import FileOptions
 from mwp_core.files.tables import SAMPLE_ROWS, columns_of, find_header
@@ -16,6 +16,7 @@ MAX_COLUMNS = 16_384
 ONE_COLUMN = ""
 _SEPARATORS = ("\t", ",", ";", "|", "，")
 _MAX_LINES_IN_ROW = 200
+_MARKDOWN_RULE = re.compile(r"```\w*\s*|\| ?:?--[-:| ]*")
 _SENTENCE_END = re.compile(r"[?？.。．!！)）]$")
 
 
@@ -41,6 +42,8 @@ def delimited_lines(lines: Iterable[str | None], separator: str) -> Iterator[Lin
     for number, line in zip(count(1), source):
         if line is None:
             yield Line(number, [], TOO_LONG)
+            continue
+        if _MARKDOWN_RULE.fullmatch(line):
             continue
         cells, error = (
             _quoted_cells(line, source, separator) if '"' in line else (_split(line, separator), "")
@@ -102,25 +105,36 @@ def _width(rows: list[list[str]]) -> int:
 
 
 def _is_table(rows: list[list[str]], separator: str, declared: bool) -> bool:
-    """Whether rows with no known header are columns, rather than sentences that happen to hold commas."""
+    """Whether rows with no known header are columns, rather than sentences that hold the separator."""
+    if separator == "\t" and any(map(_has_solution_cell, rows)):
+        return True  # Even if only some problems have one.
     width = _width(rows)
-    even = [[cell.strip() for cell in cells] for cells in rows if len(cells) == width]
+    even = [cells for cells in rows if len(cells) == width]
     if width < 2 or len(even) * 2 <= len(rows):
         return False
-    if separator == "\t":
-        return True
-    columns = columns_of(even)
+    columns = [[cell.strip() for cell in cells] for cells in columns_of(even)]
     roles = evident_roles(columns)
-    named = len(even) > 1 and not any(is_prose(cell) or re.search(r"\d", cell) for cell in even[0])
-    if named or not roles:
-        return named
-    problems = columns[roles["text"]]
-    whole = mostly(lambda cell: bool(_SENTENCE_END.search(cell)), problems)
-    if not (whole or (declared and "equation" in roles)):
+    if separator == "\t":
+        return declared or not any(mostly(is_prose, cells) for cells in columns[: roles.get("text", 0)])
+    if len(even) > 1 and not any(is_prose(cell) or re.search(r"\d", cell) for cell in even[0]):
+        return declared or not any(cell.startswith(" ") for cell in even[0])  # A header of unknown names.
+    return bool(roles) and _holds_whole_problems(even, roles, declared)
+
+
+def _has_solution_cell(cells: list[str]) -> bool:
+    return any(
+        is_problem(cell) and not is_prose(after) and (is_equation(after) or is_number(after.strip()))
+        for cell, after in pairwise(cells)
+    )
+
+
+def _holds_whole_problems(rows: list[list[str]], roles: dict[str, int], declared: bool) -> bool:
+    text = roles["text"]
+    problems = [cells[text].strip() for cells in rows]
+    ends_whole = mostly(lambda cell: bool(_SENTENCE_END.search(cell)), problems)
+    if "equation" in roles:
+        return ends_whole or declared
+    # The second half of "If 3 pens cost 6 dollars, how much do 5 cost?" ends like a whole problem too.
+    if text and any(cells[text].startswith(" ") or " " in cells[text - 1].strip() for cells in rows):
         return False
-    # "If 3 pens cost 6 dollars, how much do 5 cost?" ends like a whole problem too.
-    before = columns[: roles["text"]]
-    spaced = any(cells[roles["text"]].startswith(" ") for cells in rows if len(cells) == width)
-    if before and (spaced or any(" " in cell for cell in before[-1])) and "equation" not in roles:
-        return False
-    return "equation" in roles or "answer" in roles or (declared and mostly(is_problem, problems))
+    return ends_whole and ("answer" in roles or (declared and mostly(is_problem, problems)))

@@ -9,7 +9,8 @@ from itertools import count
 from mwp_core.files.decoding import MAX_ROW_CHARACTERS, TOO_LONG, split_lines
 
 _DECODER = json.JSONDecoder(strict=False)
-_GAP = re.compile(r"(?:[\s,]+|(?://|#)[^\n]*\n)*")
+_GAP = re.compile(r"(?:[\s,]+|(?://|#)[^\n]*\n|```\w*)*")
+_NOT_DATA = ("#", "//", "```")
 _NEXT_OBJECT = re.compile(r'(?<=[}\n])[\s,]{0,80}(?=\{\s*")')
 _INNER_ARRAY = re.compile(r'"\s*:\s*(?=\[\s*\{)')
 _OPENING = re.compile(r'\s*(?:\{\s*["\'}]|\[\s*(?:[{\["]|\]\s*\Z))')
@@ -23,9 +24,9 @@ class Broken:
 
 
 def looks_like_json(head: str, suffix: str) -> bool:
-    if _OPENING.match(head):
-        return True
     lines = _first_lines(head)
+    if _OPENING.match("".join(lines)):
+        return True
     if suffix in (".json", ".jsonl", ".ndjson"):
         return any(line.startswith(("{", "[", '"')) for line in lines)
     return sum(line.startswith('{"') for line in lines) * 2 > len(lines)
@@ -42,7 +43,7 @@ def json_values(
 
 def _first_lines(head: str) -> list[str]:
     lines = (line.strip() for line in head.split("\n", 200)[:200])
-    return [line for line in lines if line and not line.startswith(("#", "//"))][:10]
+    return [line for line in lines if line and not line.startswith(_NOT_DATA)][:10]
 
 
 def _is_one_a_line(lines: list[str]) -> bool:
@@ -62,13 +63,13 @@ def _line_values(pieces: Iterator[str]) -> Iterator[tuple[int, object]]:
             yield number, Broken(TOO_LONG)
             continue
         rest = line.strip()
-        while rest and not rest.startswith(("#", "//")):
+        while rest and not rest.startswith(_NOT_DATA):
             try:
                 value, end = _DECODER.raw_decode(rest)
             except (ValueError, RecursionError) as error:
                 value, end = _invalid(error), len(rest)
             rest = rest[end:].lstrip(", \t")
-            if rest and not rest.startswith(("{", "#", "//")):
+            if rest and not rest.startswith(("{", *_NOT_DATA)):
                 value, rest = Broken("it is not valid JSON (text follows the value)"), ""
             yield number, value
 

@@ -135,8 +135,11 @@ class Layout:
         working, mark, result = answer.rpartition("####")
         if mark and result.strip(" #"):
             return equation or (answer if working.strip() else ""), result.strip(), ""
-        if not equation and "=" in answer.replace("＝", "=") and is_equation(answer):
-            equation, answer = answer, ""
+        working, equals, result = answer.replace("＝", "=").rpartition("=")
+        if not equation and equals and is_equation(working):
+            # The last value is the answer in 24×5=120, but not in 3x+2=11.
+            plain = is_number(result.strip()) and not re.search("[a-zA-Z]", working)
+            equation, answer = answer, result.strip() if plain else ""
         if isinstance(equation_cell, SheetCell) and _TYPED_SUM.fullmatch(equation_cell.formula):
             # `=24*5` was typed as an equation, and the spreadsheet shows only its value.
             equation, equation_cell = equation_cell.formula, None
@@ -146,7 +149,7 @@ class Layout:
         if doubt := fault(equation_cell, equation, arithmetic=True):
             return "", answer, f"the equation {doubt}"
         try:
-            return *self._with_points(text, equation, answer), ""
+            return *self._with_points(text, equation, answer, answer_cell), ""
         except InputError as doubtful:
             return equation, "", str(doubtful)
 
@@ -156,12 +159,15 @@ class Layout:
         if doubt := fault(self._cell(cells, "pupil"), answer):
             return answer, f"the pupil's answer {doubt}"
         try:
-            return self._with_points("", "", answer)[1], ""
+            return self._with_points("", "", answer, self._cell(cells, "pupil"))[1], ""
         except InputError as doubtful:
             return answer, str(doubtful)
 
-    def _with_points(self, text: str, equation: str, answer: str) -> tuple[str, str]:
-        return with_decimal_points(text, equation, answer, decimal=self.decimal, semicolons=self.semicolons)
+    def _with_points(self, text: str, equation: str, answer: str, answer_cell: object) -> tuple[str, str]:
+        is_text = isinstance(answer_cell, str)
+        return with_decimal_points(
+            text, equation, answer, decimal=self.decimal, semicolons=self.semicolons, answer_is_text=is_text
+        )
 
 
 def _mended(text: str) -> str:

@@ -26,7 +26,7 @@ STANDARD_INPUT = "-"
 _DETECT = FileOptions()
 _ZIP = b"PK\x03\x04"
 _OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "it is an old (.xls, .doc) or password-protected Office file; save it as xlsx or CSV",
+    b"\xd0\xcf\x11\xe0": "it is an old (.xls) or password-protected Office file; save it as xlsx or CSV",
     b"%PDF-": "it is a PDF; copy its problems into a spreadsheet or a text file",
     b"{\\rtf": "it is rich text; save it as plain text",
     b"\x1f\x8b": "it is compressed; unpack it first",

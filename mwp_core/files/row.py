@@ -65,4 +65,6 @@ class Row:
             raise InputError(self.error)
         if self.remove:
             raise InputError(f"the row removes the entry {self.id}, which only `memory add --file` does")
+        if not self.equation:
+            raise InputError("it has no equation (--equation-column names a column that was not recognised)")
         return solved_problem(self.text, self.equation, self.answer, self.id, self.columns)

@@ -8,6 +8,7 @@ from mwp_core.files.cells import Line, SheetCell, cell_text, column_letter
 from mwp_core.files.columns import (
     columns_for,
     evident_roles,
+    is_number,
     is_problem,
     is_prose,
     mostly,
@@ -31,13 +32,15 @@ def columns_of(rows: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
 
 def find_header(rows: Sequence[Sequence[str]], options: FileOptions) -> tuple[int, int] | None:
     """Which row above the first problem names the most known columns, and how many it names."""
-    best = None
+    best, needed = None, 1
     for index, cells in enumerate(rows):
         roles = {role for role in (*_OUR_NAMES, "solution", "action") if columns_for(role, cells)}
         roles |= {role for role, wanted in chosen_columns(options).items() if _names(wanted, cells)}
-        if len(roles) < 2 and any(map(is_problem, cells)) and (best or sum(map(bool, cells)) < 2):
-            break
-        if (len(roles) > 1 or "text" in roles) and (best is None or len(roles) > best[1]):
+        if len(roles) < 2 and any(map(is_problem, cells)):
+            if best or needed > 1 or any(map(is_number, cells)):
+                break
+            needed = 2  # It may be a title that asks something, but a lone "Problem" below proves nothing.
+        elif len(roles) >= (needed if "text" in roles else 2) and (best is None or len(roles) > best[1]):
             best = index, len(roles)
     return best
 
@@ -94,7 +97,7 @@ def open_table(lines: Iterator[Line], options: FileOptions) -> Table | None:
     known = find_header(rows, options)
     start, header = (known[0] + 1, rows[known[0]]) if known else _without_known_header(rows)
     columns = columns_of(rows[start:])
-    columns += [()] * (len(header) - len(columns))
+    columns += [()] * (max(len(header), 1) - len(columns))
     if sum(map(bool, header)) == 1 and "equation" in evident_roles(columns):
         header = []  # A lone "Questions" above several columns is a title.
     names = _distinct(header, len(columns)) if header else _evident_names(columns, options)

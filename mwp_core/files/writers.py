@@ -18,7 +18,8 @@ from mwp_core.files.staging import staged_file
 Result: TypeAlias = tuple[Mapping[str, object], Mapping[str, object]]
 """A row's own cells, and the fields that solving it adds."""
 _Cell: TypeAlias = str | list[Any]
-"""Text, or the text, value and format of a number."""
+"""Text, or for a number or date: how CSV spells it, and its value and format in a workbook."""
+_TableWriter: TypeAlias = Callable[[Path, list[str], Iterator[list[_Cell]]], None]
 
 _SHEET_ROWS = 1_048_576
 _CELL_CHARACTERS = 32_767
@@ -38,7 +39,11 @@ def json_line(cells: Mapping[str, object], fields: Mapping[str, object]) -> str:
 
 def write_results(target: Path, results: Iterable[Result], table_fields: Sequence[str]) -> None:
     """In the format that the name's ending asks for. A table gets only `table_fields`."""
-    tables = {".csv": partial(_write_csv, ","), ".tsv": partial(_write_csv, "\t"), ".xlsx": _write_xlsx}
+    tables: dict[str, _TableWriter] = {
+        ".csv": partial(_write_csv, ","),
+        ".tsv": partial(_write_csv, "\t"),
+        ".xlsx": _write_xlsx,
+    }
     suffix = target.suffix.lower()
     if suffix not in (*tables, ".json", ".jsonl", ".ndjson"):
         raise InputError(f"cannot tell a format from the name {target}; end it in .jsonl, .csv or .xlsx")
@@ -77,20 +82,24 @@ def _write_table(
     path: Path,
     results: Iterable[Result],
     table_fields: Sequence[str],
-    write: Callable[[Path, list[str], Iterator[list[_Cell]]], None],
+    write: _TableWriter,
 ) -> None:
     # JSON rows and later sheets may bring new columns, so rows wait on disk until the header is known.
     own: dict[str, None] = {}
+    added: dict[str, None] = {}
     with TemporaryFile("w+", encoding="utf-8", dir=path.parent) as waiting:
         for cells, fields in results:
-            own |= dict.fromkeys(cells)
-            theirs = [_own_cell(cells.get(name)) for name in own]
-            waiting.write(json.dumps([theirs, [_our_cell(fields.get(name)) for name in table_fields]]) + "\n")
+            theirs = {name: _own_cell(value) for name, value in cells.items()}
+            ours = {name: _our_cell(fields[name]) for name in table_fields if name in fields}
+            own |= dict.fromkeys(theirs)
+            added |= dict.fromkeys(ours)
+            waiting.write(json.dumps([theirs, ours]) + "\n")
         waiting.seek(0)
         taken = {name.casefold() for name in own}
-        header = [*own, *(_free_name(name, "realmwp_", taken) for name in table_fields)]
+        header = [*own, *(_free_name(name, "realmwp_", taken) for name in added)]
         rows = (
-            [*theirs, *[""] * (len(own) - len(theirs)), *ours] for theirs, ours in map(json.loads, waiting)
+            [*(theirs.get(name, "") for name in own), *(ours.get(name, "") for name in added)]
+            for theirs, ours in map(json.loads, waiting)
         )
         write(path, header, rows)
 
@@ -109,7 +118,7 @@ def _our_cell(value: object) -> _Cell:
 def _cell(value: object) -> _Cell:
     text = cell_text(value)
     if isinstance(value, SheetCell) and value.number is not None:
-        return [text, value.number, value.number_format] if not needs_guard(text) or value.fault else text
+        return [text if value.fault else guard(text), value.number, value.number_format]
     if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e11:
         return [text, value, 0]
     return text
