@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from mwp_core.errors import RealmwpError
 
 COMMAND_MODULES: tuple[str, ...] = (
+    "retrieve",
+    "memory",
     "data",
     "serve",
     "up",

@@ -27,6 +27,7 @@ faiss.cvar.distance_compute_blas_threshold = min(faiss.cvar.distance_compute_bla
 
 def write_index(raw_vectors: Path, count: int, width: int, path: Path) -> None:
     """Index a file of `count` rows of float32."""
+    index: Any
     if count <= EXACT_UP_TO:
         index = faiss.IndexFlatIP(width)
     else:
@@ -39,7 +40,7 @@ def write_index(raw_vectors: Path, count: int, width: int, path: Path) -> None:
     for block in _blocks(raw_vectors, width):
         index.add(block)
     with path.open("wb") as stream:  # Through Python, so that a full disk is an OSError.
-        faiss.write_index(index, faiss.PyCallbackIOWriter(stream.write))
+        faiss.write_index(index, faiss.PyCallbackIOWriter(stream.write))  # type: ignore[attr-defined]
 
 
 def _blocks(path: Path, width: int) -> Iterator[Floats]:

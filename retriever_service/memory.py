@@ -32,7 +32,7 @@ from retriever_service.vectors import WordVectors
 SHORTLIST = 48
 _QUERIES_AT_ONCE = 256
 _RECORDS_AT_ONCE = 1000
-_RETRY_SECONDS = 2.0
+_LONGEST_PAUSE_SECONDS = 2.0
 # Scores above this are kept for entries in the query's own wording, and 1 for its own text.
 _OTHER_WORDING = 0.98
 _log = logging.getLogger(__name__)
@@ -238,18 +238,22 @@ class Memory:
     def _start_over(self) -> None:
         self._layers = Layers(self._store, self._index, encoded_width(self._vectors))
         self._revision = 0
-        self._history = self._last_record = ""
+        self._history: str = ""
+        self._last_record: str = ""
 
     def _refresh_if_reachable(self) -> None:
         """While the log cannot be reached, searches go on with what is known."""
-        if time.monotonic() < self._retry_at:
+        start = time.monotonic()
+        if start < self._retry_at:
             return
         try:
             self.refresh()
         except UnavailableError as error:
             if not self._retry_at:
                 _log.warning("%s; searching without the latest teaching", error)
-            self._retry_at = time.monotonic() + _RETRY_SECONDS
+            # A log that hangs is left alone for a while; one that refuses at once costs nothing to ask again.
+            now = time.monotonic()
+            self._retry_at = now + min(4 * (now - start), _LONGEST_PAUSE_SECONDS)
 
     def close(self) -> None:
         with self._writing, self._refreshing, self._state:

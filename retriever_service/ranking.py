@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -65,7 +66,7 @@ def _signs(word: str) -> str:
 
 def sketch(question: Question, words: Words, vectors: WordVectors) -> Sketch:
     signs = [_signs(word) for word in words.words]
-    values = [0, *(quantity.value for quantity in question.quantities)]
+    values = [Fraction(0), *(quantity.value for quantity in question.quantities)]
     return Sketch(
         whole="".join(signs),
         frame="".join(_signs(word) for word in words.words if vectors.share(word) > _COMMON_SHARE),
