@@ -35,7 +35,7 @@ class Health:
         """End the watches, which a graceful stop would otherwise wait for."""
         self._closed = True
 
-    def _status(self, name: str) -> "_Response.ServingStatus":
+    def _status(self, name: str) -> Any:
         if name == LIVENESS:
             return _Response.SERVING
         if name not in self._checks:
@@ -50,7 +50,7 @@ class Health:
 
     async def List(self, request: Any, context: Any) -> Any:
         statuses = {name: _Response(status=self._status(name)) for name in (LIVENESS, *self._checks)}
-        return health_pb2.HealthListResponse(statuses=statuses)
+        return health_pb2.HealthListResponse(statuses=statuses)  # type: ignore[attr-defined]
 
     async def Watch(self, request: health_pb2.HealthCheckRequest, context: Any) -> AsyncIterator[_Response]:
         sent = None

@@ -81,7 +81,7 @@ async def assert_read_only(client, match):
     with pytest.raises(AccessError, match=match):
         await client.remember(TEXT, "3+4")
     with pytest.raises(AccessError, match=match):
-        await client.forget("bank-0")
+        await client.forget("add")
 
 
 @in_event_loop
@@ -108,7 +108,7 @@ async def test_callers_keys_stop_at_the_gateway_which_has_its_own_for_the_retrie
     ) as memories:
         async with through_gateway(memories, keys, "own", listen=every_interface()) as target:
             async with AsyncClient(target) as client:
-                for call in (client.solve(TEXT), client.retrieve(TEXT), client.forget("bank-0")):
+                for call in (client.solve(TEXT), client.retrieve(TEXT), client.forget("add")):
                     with pytest.raises(AuthenticationError):
                         await call
             async with AsyncClient(target, api_key="reader") as client:
