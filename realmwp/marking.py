@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 
-from mwp_core.answers import read_answer
+from mwp_core.answers.reading import answer_values
 from mwp_core.errors import InputError
 from mwp_core.files import Row
 from mwp_core.solution import Solution
@@ -19,27 +19,28 @@ def mark(row: Row, solution: Solution) -> tuple[str, str]:
     if row.pupil_error or not row.pupil_answer:
         return NEEDS_A_LOOK, row.pupil_error or "the pupil gave no answer"
     try:
-        given = read_answer(row.pupil_answer)
+        given = answer_values(row.pupil_answer)
     except InputError:
         return NEEDS_A_LOOK, "the pupil's answer cannot be read as one number"
     exact = Fraction(solution.value)
+    same = not {exact, *_shown(solution)}.isdisjoint(given)
     if solution.status == "unsure":
-        alike = "the same as" if given in (exact, _shown(solution)) else "not"
+        alike = "the same as" if same else "not"
         return NEEDS_A_LOOK, f"the solver is unsure; the pupil's answer is {alike} its best guess"
-    if given in (exact, _shown(solution)):
+    if same:
         return AGREE, ""
     places = _decimal_places(row.pupil_answer)
-    if places >= 2 and abs(given - exact) * 2 * 10**places <= 1:
+    if places >= 2 and abs(given[0] - exact) * 2 * 10**places <= 1:
         return (AGREE, "") if places >= _PLACES_TO_AGREE else (NEEDS_A_LOOK, "right, but rounded")
     return DIFFER, ""
 
 
-def _shown(solution: Solution) -> Fraction | None:
+def _shown(solution: Solution) -> list[Fraction]:
     """The value as the question asks for it, which may be rounded."""
     try:
-        return read_answer(solution.answer)
+        return answer_values(solution.answer)
     except InputError:
-        return None
+        return []
 
 
 def _decimal_places(answer: str) -> int:

@@ -31,8 +31,7 @@ def find_separator(head: str, suffix: str, options: FileOptions) -> str:
             headed[separator] = header[1], len(rows[header[0]])
     if headed:
         return max(headed, key=headed.__getitem__)
-    declared = suffix in (".csv", ".tsv")
-    even = [sign for sign, rows in samples.items() if sign != "，" and _is_table(rows, sign, declared)]
+    even = [sign for sign, rows in samples.items() if sign != "，" and _is_table(rows, sign, suffix)]
     return max(even, key=lambda sign: (sign == "\t", _width(samples[sign])), default=ONE_COLUMN)
 
 
@@ -104,7 +103,7 @@ def _width(rows: list[list[str]]) -> int:
     return Counter(map(len, reversed(rows))).most_common(1)[0][0] if rows else 0
 
 
-def _is_table(rows: list[list[str]], separator: str, declared: bool) -> bool:
+def _is_table(rows: list[list[str]], separator: str, suffix: str) -> bool:
     """Whether rows with no known header are columns, rather than sentences that hold the separator."""
     if separator == "\t" and any(map(_has_solution_cell, rows)):
         return True  # Even if only some problems have one.
@@ -115,10 +114,19 @@ def _is_table(rows: list[list[str]], separator: str, declared: bool) -> bool:
     columns = [[cell.strip() for cell in cells] for cells in columns_of(even)]
     roles = evident_roles(columns)
     if separator == "\t":
-        return declared or not any(mostly(is_prose, cells) for cells in columns[: roles.get("text", 0)])
+        return suffix == ".tsv" or not _splits_a_sentence(columns, roles.get("text", 0))
+    declared = suffix in (".csv", ".tsv")
     if len(even) > 1 and not any(is_prose(cell) or re.search(r"\d", cell) for cell in even[0]):
         return declared or not any(cell.startswith(" ") for cell in even[0])  # A header of unknown names.
     return bool(roles) and _holds_whole_problems(even, roles, declared)
+
+
+def _splits_a_sentence(columns: list[list[str]], text: int) -> bool:
+    if not text:
+        return False
+    before = columns[text - 1]
+    runs_on = mostly(lambda cell: cell[0].islower(), columns[text]) and " " in before[0]
+    return runs_on or mostly(is_prose, before)
 
 
 def _has_solution_cell(cells: list[str]) -> bool:

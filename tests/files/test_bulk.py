@@ -209,7 +209,7 @@ def test_pupils_answers_are_marked_by_value(tmp_path, capsys):
         ("third", "0.3333", "agree"),
         ("third", "0.33", "needs a look"),
         ("third", "0.34", "differ"),
-        ("boats", "4", "agree"),
+        *(("boats", answer, "agree") for answer in ("4", "4 boats", "答：需要4条船。")),
         ("guess", "7", "needs a look"),
         ("hello", "7", "needs a look"),
     ]
