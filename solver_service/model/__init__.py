@@ -1,0 +1,1 @@
+"""The REAL network and its decoding. Token ids in, probabilities out: it needs only torch and numpy."""

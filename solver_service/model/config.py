@@ -1,0 +1,33 @@
+"""The shape of a network, as stored beside its weights."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class NetworkConfig:
+    width: int
+    heads: int
+    feed_forward: int
+    representation_layers: int
+    analogy_layers: int
+    words: int
+    """Size of the question vocabulary."""
+    symbols: int
+    """Size of the vocabulary that can be generated."""
+    slots: int
+    """Outputs that only copying can produce. They take the ids before the symbols."""
+    features: int
+    window: int = 384
+    """The most tokens in a question."""
+    max_steps: int = 128
+    """The most tokens in an expression, its start token included."""
+    copy: bool = True
+    reads_copied: bool = False
+    """A copied token also takes in the question's state at the place it was copied from."""
+    question_sees_neighbour: bool = True
+    """As published. When off, only the expression looks at Z, so the question is read once for all K."""
+    norm_epsilon: float = 1e-12
+
+    @property
+    def outputs(self) -> int:
+        return self.slots + self.symbols

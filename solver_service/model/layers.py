@@ -1,0 +1,122 @@
+"""BERT's Transformer block with an explicit key-value cache, doing no matrix work on padding.
+
+Shapes: R rows, T new tokens a row, N of them real, S keys, H heads of size d, D the width.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from solver_service.model.config import NetworkConfig
+
+
+class Layout:
+    """Moves between rows with padding, which attention needs, and the real tokens alone."""
+
+    def __init__(self, present: Tensor) -> None:
+        self.rows, self.length = present.shape
+        flat = present.flatten()
+        self._real = flat.nonzero().squeeze(1)
+        # Padding borrows an earlier token's state; masks keep it from being read.
+        self._source = (flat.cumsum(0) - 1).clamp(min=0)
+
+    def pack(self, padded: Tensor) -> Tensor:
+        return padded.flatten(0, 1).index_select(0, self._real)  # (R, T, D) -> (N, D)
+
+    def pad(self, packed: Tensor) -> Tensor:
+        return packed.index_select(0, self._source).unflatten(0, (self.rows, self.length))  # (R, T, D)
+
+
+class Cache(NamedTuple):
+    """Keys and values by layer. `present` covers those that every later token sees; they come first."""
+
+    keys: list[Tensor]  # each (R, S, H, d)
+    values: list[Tensor]
+    present: Tensor  # (R, at most S)
+
+    def select(self, rows: Tensor) -> "Cache":
+        return Cache(
+            [keys.index_select(0, rows) for keys in self.keys],
+            [values.index_select(0, rows) for values in self.values],
+            self.present.index_select(0, rows),
+        )
+
+    def then(self, later: "Cache") -> "Cache":
+        return Cache(
+            [torch.cat(pair, dim=1) for pair in zip(self.keys, later.keys, strict=True)],
+            [torch.cat(pair, dim=1) for pair in zip(self.values, later.values, strict=True)],
+            torch.cat([self.present, later.present], dim=1),
+        )
+
+
+class Layer(nn.Module):
+    def __init__(self, config: NetworkConfig, dropout: float) -> None:
+        super().__init__()
+        self.heads = config.heads
+        self.query = nn.Linear(config.width, config.width)
+        self.key = nn.Linear(config.width, config.width)
+        self.value = nn.Linear(config.width, config.width)
+        self.attention_out = nn.Linear(config.width, config.width)
+        self.attention_norm = nn.LayerNorm(config.width, eps=config.norm_epsilon)
+        self.expand = nn.Linear(config.width, config.feed_forward)
+        self.contract = nn.Linear(config.feed_forward, config.width)
+        self.out_norm = nn.LayerNorm(config.width, eps=config.norm_epsilon)
+        self.dropout = nn.Dropout(dropout)
+
+    def by_head(self, projection: nn.Linear, states: Tensor, layout: Layout) -> Tensor:
+        return layout.pad(projection(states)).unflatten(2, (self.heads, -1))  # (R, T, H, d)
+
+    def forward(
+        self, states: Tensor, layout: Layout, keys: Tensor, values: Tensor, sees: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The new states (N, D), and the queries (R, T, H, d) for the copy mechanism."""
+        queries = self.by_head(self.query, states, layout)
+        attended = functional.scaled_dot_product_attention(
+            queries.transpose(1, 2), keys.transpose(1, 2), values.transpose(1, 2), attn_mask=sees[:, None]
+        )
+        attended = layout.pack(attended.transpose(1, 2).flatten(2))
+        states = self.attention_norm(states + self.dropout(self.attention_out(attended)))
+        change = self.contract(functional.gelu(self.expand(states)))
+        return self.out_norm(states + self.dropout(change)), queries
+
+
+class Pass(NamedTuple):
+    states: Tensor  # (R, T, D)
+    cache: Cache
+    queries: Tensor | None  # (R, T, H, d) of the last layer that ran
+
+
+def run_layers(
+    layers: Sequence[Layer],
+    states: Tensor,  # (R, T, D)
+    present: Tensor,  # (R, T)
+    cache: Cache | None,
+    sees: Tensor | None = None,
+    *,
+    keys_only_in_last: bool = False,
+) -> Pass:
+    """Run new tokens over `cache`. Without `sees` they are a question, whose tokens all see each other."""
+    shared = present[:, :0] if cache is None else cache.present
+    if sees is None:
+        shared = torch.cat([shared, present], dim=1)
+        mask = shared[:, None]  # (R, 1, S)
+    else:
+        mask = torch.cat([shared[:, None].expand(-1, sees.shape[1], -1), sees], dim=2)  # (R, T, S)
+    layout = Layout(present)
+    states = layout.pack(states)
+    grown = Cache([], [], shared)
+    queries = None
+    for depth, layer in enumerate(layers):
+        keys = layer.by_head(layer.key, states, layout)
+        values = layer.by_head(layer.value, states, layout)
+        if cache is not None:
+            keys = torch.cat([cache.keys[depth], keys], dim=1)
+            values = torch.cat([cache.values[depth], values], dim=1)
+        grown.keys.append(keys)
+        grown.values.append(values)
+        if not (keys_only_in_last and layer is layers[-1]):
+            states, queries = layer(states, layout, keys, values, mask)
+    return Pass(layout.pad(states), grown, queries)
