@@ -1,0 +1,125 @@
+"""What speaks for and against a candidate, as named numbers for fitted weights to add up.
+
+None rests on the retriever's scores, so the weights hold for any memory. Stored models know these by name:
+a name may be added, but its meaning must not change.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from mwp_core.answers import asks_for_count
+from mwp_core.expression import numbers
+from mwp_core.expression.values import decimal_places
+from solver_service.candidates import Candidate, Deliberation, Vote
+
+Evidence = dict[str, float]
+
+# Below this the model is just saying "no", and how loudly must not outvote a taught example.
+_FLOOR = -14.0
+
+
+def weigh(evidence: Evidence, weights: dict[str, float]) -> float:
+    return sum(weight * evidence.get(name, 0.0) for name, weight in weights.items())
+
+
+def candidate_evidence(deliberation: Deliberation) -> list[Evidence]:
+    counts = asks_for_count(deliberation.question.text)
+    return [
+        _from_model(candidate) | _from_sense(candidate, deliberation, counts) | _from_memory(candidate)
+        for candidate in deliberation.candidates
+    ]
+
+
+def confidence_evidence(deliberation: Deliberation, chosen: Evidence, share: float) -> Evidence:
+    """`share` is the chosen candidate's, among all of them."""
+    question, analogues = deliberation.question, deliberation.analogues
+    share = min(max(share, 1e-3), 1 - 1e-3)
+    return chosen | {
+        "bias": 1.0,
+        "share": share,
+        "share_logit": math.log(share / (1 - share)),
+        "english": question.language == "en",
+        "quantities": min(len(question.quantities), 8),
+        "one_quantity": len(question.quantities) == 1,
+        "log_length": math.log(
+            1 + sum(map(len, question.segments)) / (4 if question.language == "en" else 1)
+        ),
+        "unknown_words": deliberation.unknown_share,
+        "no_neighbours": not analogues,
+        "nearest_likeness": max((analogue.likeness.pairs for analogue in analogues), default=0.0),
+    }
+
+
+def _from_model(candidate: Candidate) -> Evidence:
+    together, alone = candidate.log_probability, candidate.path_log_probability(0)
+    return {
+        "log_probability": max(together, _FLOOR),
+        "probability": math.exp(together),
+        "alone_log_probability": max(alone, _FLOOR),
+        "alone_probability": math.exp(alone),
+    }
+
+
+def _from_sense(candidate: Candidate, deliberation: Deliberation, counts: bool) -> Evidence:
+    value = candidate.value
+    given = Counter(quantity.value for quantity in deliberation.question.quantities)
+    used = Counter(number.value for number in numbers(candidate.tree))
+    places = decimal_places(value)
+    fractions_given = any(decimal_places(number) is None for number in given)
+    return {
+        "negative": value < 0 <= min(given),
+        "zero": value == 0,
+        "whole": value.denominator == 1,
+        "broken_count": counts and value.denominator > 1,
+        "endless_decimal": places is None and not fractions_given,
+        "long_decimal": places is not None and places > 2,
+        "large_denominator": places is None and value.denominator > 60,
+        "is_given": value in given,
+        "unused": min((given - used).total(), 3),
+        "uses_all": given.keys() <= used.keys(),
+        "reused": min(
+            sum(used[number] - given[number] for number in given if used[number] > given[number]), 3
+        ),
+        "constants": min(sum(used[number] for number in used if number not in given), 3),
+        "numbers": min(used.total(), 8),
+        "one_number": used.total() == 1,
+    }
+
+
+def _from_memory(candidate: Candidate) -> Evidence:
+    if not candidate.votes:
+        return {}
+    best = max(candidate.votes, key=strength)
+    analogue, likeness = best.analogue, best.analogue.likeness
+    # A model that could not have solved the neighbour either has no ground to reject its expression here.
+    novelty = min(-analogue.log_probability, -_FLOOR) / -_FLOOR
+    surprise = max(analogue.log_probability, 2 * _FLOOR) - max(candidate.path_log_probability(0), 2 * _FLOOR)
+    return {
+        "voted": 1.0,
+        "votes": _total_strength(candidate.votes),
+        "strength": strength(best),
+        "likeness_words": likeness.words,
+        "likeness_pairs": likeness.pairs,
+        "likeness_asking": likeness.asking,
+        "opposed": likeness.opposed * likeness.pairs,
+        "fit": best.move.fit,
+        "behind": best.move.behind,
+        "in_order": best.move.in_order,
+        "same_wording": analogue.same_wording and best.move.in_order,
+        "novelty": novelty,
+        "novelty_strength": novelty * strength(best),
+        "novelty_fit": novelty * best.move.fit,
+        "surprise": min(max(surprise, 0.0), 10.0) * strength(best),
+    }
+
+
+def strength(vote: Vote) -> float:
+    likeness = vote.analogue.likeness
+    return (likeness.words + likeness.pairs) / 2 * math.exp(-2 * vote.move.behind)
+
+
+def _total_strength(votes: Sequence[Vote]) -> float:
+    """Each neighbour votes once, and a large K must not swamp the weights fitted at the default one."""
+    by_neighbour = {vote.analogue.neighbour.id: strength(vote) for vote in sorted(votes, key=strength)}
+    return sum(sorted(by_neighbour.values())[-4:])
