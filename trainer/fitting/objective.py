@@ -1,0 +1,61 @@
+"""REAL's loss (Eq. 8): the analogical loss plus the inductive one."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from solver_service.model.inputs import Questions, Steps
+from solver_service.model.network import Network
+from solver_service.model.search import SMALLEST_PROBABILITY
+from trainer.fitting.batches import Group
+
+
+def counted_tokens(groups: Sequence[Group]) -> int:
+    """How many target tokens the two losses read."""
+    return sum(
+        (len(member.example.expression) - 1) * (member.inductive + member.analogical)
+        for group in groups
+        for member in group
+    )
+
+
+class Objective(nn.Module):
+    def __init__(self, network: Network, label_smoothing: float) -> None:
+        super().__init__()
+        self.network = network
+        self.label_smoothing = label_smoothing
+
+    def forward(self, groups: Sequence[Group]) -> Tensor:
+        """The two losses (2,), inductive first, each summed over its tokens."""
+        network, device = self.network, self.network.device
+        members = [member for group in groups for member in group]
+        steps = Steps.causal([member.example.expression for member in members], device)
+        reading = network.read(Questions.of([member.example.question for member in members], device))
+        items, state = network.represent(reading.alone, steps)
+        alone, solved = network.reason(state, steps, items)
+        inductive = self._loss(alone, steps, [member.inductive for member in members])
+        if len(groups[0]) == 1:
+            return torch.stack([inductive, torch.zeros_like(inductive)])
+
+        partners = torch.arange(len(members), device=device) ^ 1  # 0 with 1, 2 with 3, ...
+        neighbours = network.as_neighbours(solved, steps.present).select(partners)
+        # The last token of an expression is fed only so that it can be seen as Z.
+        predicting = steps._replace(present=_has_next(steps))
+        by_analogy, _ = network.reason(network.relate(reading, neighbours), predicting, items)
+        analogical = self._loss(by_analogy, steps, [member.analogical for member in members])
+        return torch.stack([inductive, analogical])
+
+    def _loss(self, probabilities: Tensor, steps: Steps, counted: list[bool]) -> Tensor:
+        probabilities = probabilities[:, 0]  # (B, T, O)
+        logs = probabilities.clamp(min=SMALLEST_PROBABILITY).log()
+        right = logs.gather(2, steps.tokens.roll(-1, dims=1)[:, :, None]).squeeze(2)  # (B, T)
+        # Smoothing spreads only over the outputs that this question can produce at all.
+        possible = probabilities > 0
+        spread = (logs * possible).sum(dim=2) / possible.sum(dim=2)
+        losses = -(1 - self.label_smoothing) * right - self.label_smoothing * spread
+        return (losses * (_has_next(steps) & torch.tensor(counted, device=losses.device)[:, None])).sum()
+
+
+def _has_next(steps: Steps) -> Tensor:
+    return nn.functional.pad(steps.present[:, 1:], (0, 1))

@@ -1,0 +1,49 @@
+"""A quick check during fitting: greedy decoding, alone and with the nearest neighbour."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from fractions import Fraction
+
+import torch
+
+from mwp_core.errors import InputError
+from mwp_core.expression import Number, evaluate
+from solver_service.device import mixed_precision
+from solver_service.model.analogy import begin, encode
+from solver_service.model.network import Network
+from solver_service.model.search import Hypothesis, beam_search
+from solver_service.notation import Notation
+from trainer.fitting.prepared import Check, Prepared
+
+_BATCH = 48
+
+
+def validate(network: Network, notation: Notation, prepared: Prepared, k: int) -> dict[str, float]:
+    """Answer accuracy by source, with `k` (0 or 1) neighbours."""
+    examples, grammar = prepared.examples, notation.grammar().to(network.device)
+    checks = sorted(prepared.checks, key=lambda check: len(examples[check.example].question.words))
+    results = defaultdict(list)
+    network.eval()
+    for start in range(0, len(checks), _BATCH):
+        batch = checks[start : start + _BATCH]
+        asked = [examples[check.example] for check in batch]
+        recalled = [examples[place] for example in asked for place in example.neighbours[:k]]
+        with torch.no_grad(), mixed_precision(network.device):
+            encoded = iter(encode(network, [z.question for z in recalled], [z.expression for z in recalled]))
+            paths = [[next(encoded) if len(example.neighbours[:k]) else None] for example in asked]
+            state = begin(network, [example.question for example in asked], paths)
+            found = beam_search(network, grammar, state, torch.ones(len(batch), 1, device=network.device), 1)
+        for check, hypotheses in zip(batch, found, strict=True):
+            results[check.source].append(_is_right(hypotheses, check, notation))
+    network.train()
+    return {source: round(sum(rights) / len(rights), 4) for source, rights in sorted(results.items())}
+
+
+def _is_right(hypotheses: Sequence[Hypothesis], check: Check, notation: Notation) -> bool:
+    given = [Number(Fraction(number)) for number in check.numbers]
+    try:
+        return any(
+            evaluate(notation.decode(one.tokens, given)) == Fraction(check.value) for one in hypotheses
+        )
+    except InputError:
+        return False

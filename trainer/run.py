@@ -1,0 +1,90 @@
+"""A training run and its folder: prepare, fit, then finish with a model and its memory."""
+
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from mwp_core.artifacts import file_hash, read_manifest, staged_folder, write_manifest
+from mwp_core.errors import InputError
+from retriever_service.training import extend_vectors, train_vectors
+from retriever_service.vectors import WordVectors
+from solver_service.model_folder import load_model, save_model
+from trainer.corpus import Report
+from trainer.fitting.fit import INITIAL_MODEL, PREPARED
+from trainer.material import Files, Material, gather
+from trainer.prepare import prepare
+from trainer.presets import Preset
+from trainer.starter import load_types
+
+PREPARED_KIND = "prepared data set"
+
+
+@dataclass(frozen=True)
+class Plan:
+    files: Files
+    preset: Preset
+    out: Path
+    start_model: Path | None = None
+    start_memory: Path | None = None
+    """The memory whose word vectors the new one starts from."""
+
+    def identity(self) -> dict[str, Any]:
+        """All that the prepared data depends on. The recipe may change between the parts of a run."""
+        files = self.files
+        roles = {
+            "train": files.train,
+            "valid": files.valid,
+            "set_aside": files.set_aside,
+            "exclude": files.exclude,
+        }
+        return {
+            **{
+                role: [file_hash(path) if path.is_file() else str(path) for path in roles[role]]
+                for role in roles
+            },
+            "weights": files.weights,
+            "options": asdict(files.options),
+            "preset": {**asdict(self.preset), "recipe": {"seed": self.preset.recipe.seed}},
+            "start_model": read_manifest(self.start_model, "model").version if self.start_model else None,
+        }
+
+
+def ensure_prepared(plan: Plan, report: Report) -> None:
+    folder, identity = plan.out / PREPARED, plan.identity()
+    if folder.exists():
+        earlier = read_manifest(folder, PREPARED_KIND).made_from["identity"]
+        if changed := [name for name in identity if identity[name] != earlier.get(name)]:
+            raise InputError(f"{plan.out} holds a run with another {changed[0]!r}; choose a new folder")
+        report(f"going on with the run in {plan.out}")
+        return
+
+    start = load_model(plan.start_model) if plan.start_model else None
+    material = gather(plan.files, plan.preset.recipe.seed, report)
+    vectors = _word_vectors(plan, material)
+    prepared, model = prepare(material, plan.preset, vectors, start)
+    for role, banks in (("training", material.train), ("validation", material.valid)):
+        for bank in banks:
+            dropped = "; ".join(f"{count} {reason}" for reason, count in bank.dropped.items()) or "none"
+            report(f"{bank.name}, for {role}: {len(bank.lessons)} rows. Left out: {dropped}")
+    data = [
+        {"name": source.name, "rows": source.stop - source.start, "weight": source.weight}
+        for source in prepared.sources
+    ]
+    origin = {"start": {"version": start.version, **start.made_from}} if start else model.made_from
+    save_model(replace(model, made_from={**origin, "data": data}), plan.out / INITIAL_MODEL, exact=True)
+    # The prepared folder appears last and whole, so a run killed before then just prepares again.
+    with staged_folder(folder) as staged:
+        prepared.save(staged)
+        material.save(staged)
+        vectors.save(staged)
+        dropped_rows = {bank.name: dict(bank.dropped) for bank in material.train}
+        write_manifest(staged, PREPARED_KIND, {"identity": identity, "dropped": dropped_rows})
+
+
+def _word_vectors(plan: Plan, material: Material) -> WordVectors:
+    texts = [lesson.problem.text for bank in material.train for lesson in bank.lessons]
+    if plan.start_memory:
+        return extend_vectors(WordVectors.load(plan.start_memory), texts, plan.preset.recipe.seed)
+    if plan.preset.starter_draws:
+        texts += [example.text for problem_type in load_types() for example in problem_type.examples()]
+    return train_vectors(texts, plan.preset.recipe.seed, plain=plan.preset.as_published)
