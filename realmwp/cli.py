@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from mwp_core.errors import RealmwpError
 
 COMMAND_MODULES: tuple[str, ...] = (
+    "solve",
     "retrieve",
     "memory",
     "data",

@@ -1,0 +1,102 @@
+"""Solve in this process, with no server."""
+
+import threading
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from mwp_core.answers import solved_problem
+from mwp_core.errors import InputError
+from mwp_core.limits import MAX_BATCH
+from mwp_core.quantities import read_question
+from mwp_core.solution import Neighbour, Solution, SolveOptions
+from realmwp.locations import SHIPPED_MODEL
+from realmwp.memories import open_memory
+
+if TYPE_CHECKING:
+    from solver_service.engine import Engine
+
+
+class Solver:
+    """A model and a memory: by default, the shipped ones. Safe to share between threads.
+
+    `taught` is a SQLite file or Redis URL for what `remember` and `forget` change. By default that is kept
+    in the memory's folder, or in the user's data directory for the starter memory.
+    """
+
+    def __init__(
+        self,
+        model: str | Path | None = None,
+        memory: str | Path | None = None,
+        *,
+        device: str = "auto",
+        taught: str | None = None,
+    ) -> None:
+        self._model_folder = Path(model or SHIPPED_MODEL)
+        self._device = device
+        self._loading = threading.Lock()
+        self._loaded: Engine | None = None
+        # A model or GPU asked for by name is checked now; the default waits, since teaching needs no torch.
+        if model or device == "cuda":
+            self._engine()
+        self._memory = open_memory(Path(memory) if memory else None, device, taught)
+
+    def _engine(self) -> "Engine":
+        with self._loading:
+            if self._loaded is None:
+                from solver_service.engine import Engine
+
+                self._loaded = Engine.load(self._model_folder, self._device)
+            return self._loaded
+
+    def solve(
+        self, text: str, *, k: int | None = None, beam: int | None = None, min_confidence: float | None = None
+    ) -> Solution:
+        """A text that cannot be answered gives a `refused` solution, not an exception."""
+        return self.solve_many([text], k=k, beam=beam, min_confidence=min_confidence)[0]
+
+    def solve_many(
+        self,
+        texts: Iterable[str],
+        *,
+        k: int | None = None,
+        beam: int | None = None,
+        min_confidence: float | None = None,
+    ) -> list[Solution]:
+        if isinstance(texts, str):
+            raise InputError("solve_many takes a list of problems; use solve for one")
+        options, rest = SolveOptions(k, beam, min_confidence), iter(texts)
+        solutions = []
+        while batch := list(islice(rest, MAX_BATCH)):
+            solutions += self._engine().solve_many(batch, options, self._memory)
+        return solutions
+
+    def retrieve(self, text: str, k: int = 4) -> list[Neighbour]:
+        read_question(text)  # A memory answers an unreadable text with nothing; this says why.
+        return self._memory.retrieve_many([text], k).neighbours[0]
+
+    def remember(
+        self,
+        text: str,
+        expression: str,
+        *,
+        answer: str = "",
+        id: str = "",
+        columns: Mapping[str, str] | None = None,
+    ) -> str:
+        """Teach a solved problem, replacing any with the same text or id. Returns its id."""
+        return self._memory.remember(solved_problem(text, expression, answer, id, dict(columns or {}))).id
+
+    def forget(self, id: str) -> bool:
+        """False if the memory has no such entry."""
+        return self._memory.forget(id)
+
+    def close(self) -> None:
+        self._memory.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
