@@ -1,6 +1,6 @@
 """How often an answer is written in the same form as a file's own, given the file's equation.
 
-python benchmarks/answer_forms.py FILE
+python -m benchmarks.answer_forms FILE
 """
 
 import argparse

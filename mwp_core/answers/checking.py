@@ -75,7 +75,7 @@ def _with_remainder(readings: list[Reading], division: tuple[int, int], answer: 
             tree = tree.operands[0]
         if isinstance(tree, Operation) and tree.operator == "/":
             dividend, divisor = map(evaluate, tree.operands)
-            if divmod(dividend, divisor) == division:
+            if dividend // divisor == division[0] and dividend % divisor == division[1]:
                 return apply("floor", tree)
     raise InputError(f"the equation is not a division that gives the answer {answer[:40]}")
 

@@ -4,10 +4,14 @@ import re
 
 from mwp_core.answers.asking import read_asking
 
-_MEASURE_WORDS = "人个名位本册辆棵株只头匹条张台件套枚颗粒朵支枝根盏把双幅束顶座架艘户道题篇首封间盆面种场页块箱袋瓶盒筐组排行"
+_MEASURE_WORDS = (
+    "人个名位本册辆棵株只头匹条张台件套枚颗粒朵支枝根盏把双幅"
+    "束顶座架艘户道题篇首封间盆面种场页块箱袋瓶盒筐组排行"
+)
 _COUNTED = "学生|同学|工人|男生|女生|观众|乘客|游客|零件|字"
 _CHINESE_COUNT = re.compile(
-    rf"(?:多少|几)(?:{_COUNTED}|(?!个?(?:小时|钟头|月|星期|百分点)|块钱|面粉|种子|本[金息]|人民币)[{_MEASURE_WORDS}])|"
+    rf"(?:多少|几)(?:{_COUNTED}|(?!个?(?:小时|钟头|月|星期|百分点)|"
+    rf"块钱|面粉|种子|本[金息]|人民币)[{_MEASURE_WORDS}])|"
     rf"(?:人|棵|只|辆|张|台|的个)数(?:是|为|有)多少$"
 )
 _AVERAGE = re.compile(r"平均(?!分)|每\w{1,4}分[得到]|\b(?:average|mean|expected)\b")

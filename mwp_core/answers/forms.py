@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from mwp_core.answers.asking import Asking, read_asking
 from mwp_core.answers.rounding import requested_rounding
-from mwp_core.expression import Expression, Number, Operation, evaluate, numbers, value_text
+from mwp_core.expression import Expression, Number, Operation, evaluate, numbers, to_text, value_text
 from mwp_core.expression.tree import walk, written_fraction
 from mwp_core.expression.values import SHOWN_DIGITS, Inexact, decimal_places, decimal_text
 
@@ -22,8 +22,10 @@ _TOLD_FORMS = [
     (
         form,
         re.compile(
-            rf"(?:[用以](?:最简)?{chinese}(?:来|形式)?(?:表示|作答)|(?:[化写][成为作]|填)(?:最简)?{chinese}(?!后)|多少{chinese})|"
-            rf"\b(?:as|in|to|into) (?:an? |its )?(?:simplified |common |simple )?(?:{english})s?\b(?! (?:place|point))"
+            rf"(?:[用以](?:最简)?{chinese}(?:来|形式)?(?:表示|作答)|"
+            rf"(?:[化写][成为作]|填)(?:最简)?{chinese}(?!后)|多少{chinese})|"
+            r"\b(?:as|in|to|into) (?:an? |its )?(?:simplified |"
+            rf"common |simple )?(?:{english})s?\b(?! (?:place|point))"
         ),
     )
     for form, chinese, english in (
@@ -40,28 +42,31 @@ _ASKS_PERCENT = re.compile(
     r"(?:the|his|her|its|their|\w+'s) (?:[a-z']+ ){0,2}percent(?:age)?\b(?! point)"
 )
 _ASKS_FRACTION = re.compile(
-    r"几分之几|比值|比例尺[是为=]|\(\(\)\)/\(\(\)\)\)?$|\(\)/\(\)$|(?<!百分)比是(?:多少|几)|\b(?:what|the|how many) (?:fractions?|ratio)\b|^what part\b"
+    r"几分之几|比值|比例尺[是为=]|\(\(\)\)/\(\(\)\)\)?$|\(\)/\(\)$|"
+    r"(?<!百分)比是(?:多少|几)|\b(?:what|the|how many) (?:fractions?|ratio)\b|^what part\b"
 )
 _ASKS_RATE = re.compile(
-    r"(?<![概机几频效速功汇周倍斜心])率(?:约|大约|各|又|应|最高|最低)?(?:是|为|达到?|有|=)?(?:多少|几|\(\)|$)|浓度(?:约?是|为|变为)?(?:多少|$)|"
-    r"^\w+ (?:is |was )?(?:[a-z']+ ){0,4}?(?:(?:survival|germination|attendance|pass|passing|qualified|qualification|"
-    r"success|hit|interest|tax|growth|profit|discount|defect|error|accuracy|yield|extraction|compliance) rate|"
+    r"(?<![概机几频效速功汇周倍斜心])率(?:约|大约|各|又|应|最高|最低)?(?:是|"
+    r"为|达到?|有|=)?(?:多少|几|\(\)|$)|浓度[约将]?(?:是|变?为|变成)?(?:多少|$)|"
+    r"^\w+ (?:is |was )?(?:[a-z']+ ){0,4}?(?:(?:survival|"
+    r"germination|attendance|pass|passing|qualified|qualification|"
+    r"success|hit|interest|tax|growth|profit|discount|defect|"
+    r"error|accuracy|yield|extraction|compliance) rate|"
     r"concentration|profit margin)\b"
 )
 _ASKS_CHANCE = re.compile(r"[概机几]率|可能性|\b(?:probability|chances?|likelihood)\b")
 _ASKS_SHARE = re.compile(r"(?:[的占]|(?:比.+|[增提降减节超])\D{1,3})多少$")
 _NAMES_UNIT = re.compile(r"(?:多少|几)[^\W呢啊呀没未才]|^how many")
 _ABOUT_MONEY = re.compile(r"[元钱$£€¥]|\b(?:dollars?|cents?|yuan|euros?|money|cost|price|pay)\b")
-_ABOUT_PARTS = re.compile(r"平均|缩小|等长|\d:\d")
+_ABOUT_A_FRACTION = re.compile(r"(?:最简|[一这][个种]|的)[真假]?分数|分[子母]|倒数|numerator|denominator")
+_ASKS_TIME = re.compile(r"(?:多少|几)个?(?:小时|天|分钟)|^how (?:long|many (?:hours|days|minutes))")
 _DECIMAL = re.compile(r"\d\.\d*[1-9]")
 _FRACTION = re.compile(r"\d ?\)? ?/ ?\(? ?\d|(?<!百)分之|\\d?frac")
 _MEASURED_FRACTION = re.compile(
     r"\d ?\)? ?/ ?\(? ?\d+[ )]*(?:[千分厘毫平立]|[米吨克升]|公[斤顷里]|小?时|"
-    r"(?:of an? )?(?:k?g|[kcd]?m|(?:kilo|centi)?(?:met|lit|gram)\w*|tons?|cups?|miles?|pounds?|hours?|yards?|inch\w*|"
+    r"(?:of an? )?(?:k?g|[kcd]?m|(?:kilo|centi)?(?:met|lit|gram)\w*|"
+    r"tons?|cups?|miles?|pounds?|hours?|yards?|inch\w*|"
     r"feet|foot|gallons?|\w+spoons?)\b)"
-)
-_ABOUT_NUMBERS = re.compile(
-    r"[和差积商数](?:是|为|等于)(?:多少|几)|=|计算|^[^a-z\u3400-\u9fff]*$|^what is [^a-z]*$"
 )
 _HUNDRED = Number(Fraction(100))
 
@@ -114,19 +119,44 @@ def _customary_form(asking: Asking, tree: Expression, value: Fraction) -> Form:
     text, clause = asking.text, asking.clause
     if not 0 < (decimal_places(value) or 0) <= SHOWN_DIGITS:
         return Form.FRACTION
+    if stated := _stated_form(tree, text):
+        return stated
+    has_percentage, names_unit = "%" in text, _NAMES_UNIT.search(clause)
     if _ASKS_CHANCE.search(clause):
-        return Form.PERCENT if "%" in text else Form.DECIMAL if _DECIMAL.search(text) else Form.FRACTION
+        return Form.PERCENT if has_percentage else Form.DECIMAL if _DECIMAL.search(text) else Form.FRACTION
     if _is_share(clause, tree, value):
-        is_in_parts = _FRACTION.search(text) or _ABOUT_PARTS.search(text)
-        return Form.FRACTION if is_in_parts and "%" not in text else Form.PERCENT
-    if _is_of_percentages(tree) and not _NAMES_UNIT.search(clause):
+        return Form.PERCENT if has_percentage else _share_form(asking, value)
+    if _ABOUT_A_FRACTION.search(text):
+        return Form.FRACTION
+    if not names_unit and _is_of_percentages(tree):
         return Form.PERCENT
-    if _DECIMAL.search(text):
+    if _DECIMAL.search(text) or _ABOUT_MONEY.search(clause) or not _FRACTION.search(text):
         return Form.DECIMAL
-    if not _FRACTION.search(text) or _ABOUT_MONEY.search(clause):
+    if value < 1:
+        return Form.FRACTION
+    if has_percentage or _ASKS_TIME.search(clause):
         return Form.DECIMAL
-    is_in_fractions = value < 1 or _MEASURED_FRACTION.search(text) or _ABOUT_NUMBERS.search(text)
-    return Form.FRACTION if is_in_fractions else Form.DECIMAL
+    # 1/4 of an amount says nothing of how amounts are written, but 1/4 of a metre does.
+    is_measured = names_unit or clause.startswith("how")
+    return Form.FRACTION if not is_measured or _MEASURED_FRACTION.search(text) else Form.DECIMAL
+
+
+def _stated_form(tree: Expression, text: str) -> Form | None:
+    """A tree that only states its result, with no working, has chosen a form itself."""
+    if isinstance(tree, Number):
+        written = to_text(tree)
+        return Form.PERCENT if "%" in written else Form.FRACTION if "/" in written else Form.DECIMAL
+    if written_fraction(tree) is None:
+        return None
+    given = set(re.findall(r"\d+", text))
+    return Form.FRACTION if given and given.isdisjoint(map(to_text, numbers(tree))) else None
+
+
+def _share_form(asking: Asking, value: Fraction) -> Form:
+    """A part of a whole is a fraction; a rise or a fall is a percentage."""
+    if asking.clause.endswith(("的多少", "占多少")):
+        return Form.FRACTION if value < 1 or _FRACTION.search(asking.text) else Form.PERCENT
+    return Form.FRACTION if _FRACTION.search(asking.text) else Form.PERCENT
 
 
 def _is_of_percentages(tree: Expression) -> bool:

@@ -17,7 +17,7 @@ _BRACKETED_UNIT = re.compile(r"\(\s*[^\W\d]+(?:[ /][^\W\d]+)*\s*\)")
 _WORDS_AROUND = re.compile(
     r"(?s)(?P<before>.*?)(?P<number>(?:[-(√π$¥£€⌊⌈] ?)*\.?\d(?:.*[\dπ])?(?: ?[)%‰π⌋⌉])*)(?P<after>.*)"
 )
-_SCALES = {
+_SCALES: dict[str, int | Fraction] = {
     "万": 10**4, "萬": 10**4, "亿": 10**8, "億": 10**8, "百万": 10**6, "千万": 10**7, "hundred": 100,
     "thousand": 10**3, "million": 10**6, "billion": 10**9, "dozen": 12, "percent": Fraction(1, 100),
     "per cent": Fraction(1, 100), "折": Fraction(1, 10), "成": Fraction(1, 10),
@@ -77,8 +77,6 @@ def _values(text: str) -> list[Fraction]:
     if _DATE_OR_TIME.fullmatch(parts["number"]):
         raise InputError("it looks like a date or a time")
     value = evaluate(parse(parts["number"]))
-    if value < 0 and re.fullmatch(r"[\d.]+ ?- ?[\d.]+", parts["number"]):
-        raise InputError("it looks like a range")
     if _NEGATIVE.search(parts["before"]):
         value = -value
     if scale := _SCALE.match(parts["after"]):

@@ -13,8 +13,8 @@ _COUNTS = {
     word: count
     for count, words in enumerate(
         (
-            "零 zero", "一 one first", "二 两 two second", "三 three third", "四 four fourth", "五 five fifth",
-            "六 six sixth", "七 seven", "八 eight", "九 nine", "十 ten",
+            "零 zero", "一 one first", "二 两 two second", "三 three third", "四 four fourth",
+            "五 five fifth", "六 six sixth", "七 seven", "八 eight", "九 nine", "十 ten",
         )
     )
     for word in words.split()
@@ -53,7 +53,8 @@ _UNIT_FAMILIES = [
     )
 ]  # fmt: skip
 _OTHER_UNITS = (
-    "分钟|小时|秒|天|升|毫升|度|公顷|[平立]方|second|minute|hour|day|week|month|year|mile|yard|foot|inch|ounce|"
+    "分钟|小时|秒|天|升|毫升|度|公顷|[平立]方|second|minute|"
+    "hour|day|week|month|year|mile|yard|foot|inch|ounce|"
     "gallon|lit(?:er|re)|millilit(?:er|re)|degree|square|cubic|mph|person"
 )
 
@@ -65,29 +66,38 @@ def _any_of(words: list[str]) -> str:
 _COUNT = rf"(?P<count>\d\d?|{_any_of(list(_COUNTS))})"
 _UNIT = _any_of([name for family in _UNIT_FAMILIES for name in family])
 _KEEP = "(?:保留|精确|准确|四舍五入|计算|取概数|取|算)(?:法?[到至])?"
-_ROUND_TO = r"(?:(?:保留|精确|准确|四舍五入|取概数|取)法?[到至]?|(?:nearest|closest|(?:accurate|correct|round(?:ed)?) to(?: an?| the)?) )"
+_ROUND_TO = (
+    r"(?:(?:保留|精确|准确|四舍五入|取概数|取)法?[到至]?|"
+    r"(?:nearest|closest|(?:accurate|correct|round(?:ed)?) to(?: an?| the)?) )"
+)
 _SIGNIFICANT = re.compile(rf"{_COUNT}(?:[位个]有效数字| ?(?:significant (?:figure|digit)|sig\.? fig|s\.f\b))")
 _PLACES = [
     re.compile(rf"{_KEEP}(?:小数点?[以之]?[后下]面?)第?{_COUNT}位"),
     re.compile(rf"{_KEEP}(?:小数第{_COUNT}位)"),
     re.compile(rf"{_KEEP}第?{_COUNT}位(?:小数|(?!\w))"),
     re.compile(
-        rf"(?:\(|\b(?:to|with|keep|keeping|retain|use|using|in) )(?:the )?(?:nearest )?{_COUNT}(?:st|nd|rd|th)?"
-        r"[ -]?(?:decimal|d\.?p\b|places? (?:of decimal|after the (?:decimal )?point)|digits? after the decimal)"
+        r"(?:\(|\b(?:to|with|keep|keeping|retain|use|using|"
+        rf"in) )(?:the )?(?:nearest )?{_COUNT}(?:st|nd|rd|th)?"
+        r"[ -]?(?:decimal|d\.?p\b|places? (?:of decimal|after the (?:decimal )?point)|"
+        r"digits? after the decimal)"
     ),
 ]
 _TO_SIZE = re.compile(
-    rf"(?:(?:精确|准确|保留|四舍五入)[到至]|(?:nearest|accurate to|correct to) )\$?(?P<size>\d{{1,9}}(?:,000)*(?:\.\d{{1,9}})?)"
+    r"(?:(?:精确|准确|保留|四舍五入)[到至]|"
+    rf"(?:nearest|accurate to|correct to) )\$?(?P<size>\d{{1,9}}(?:,000)*(?:\.\d{{1,9}})?)"
     rf"(?![\d位]| ?(?:decimal|d\.?p|sig))(?: ?(?P<unit>{_UNIT})s?(?![a-z]))?"
 )
 _TO_PLACE = re.compile(
-    rf"(?:{_ROUND_TO}|省略(?=.{{1,3}}位?后面的尾数))(?P<place>{_any_of(list(_PLACE_VALUES))})(?:s|age)?(?![a-z])"
+    rf"(?:{_ROUND_TO}|"
+    rf"省略(?=.{{1,3}}位?后面的尾数))(?P<place>{_any_of(list(_PLACE_VALUES))})(?:s|age)?(?![a-z])"
 )
 _TO_UNIT = re.compile(
-    rf"(?:(?:精确|准确|保留|四舍五入)[到至]\"?|nearest (?:whole )?)(?:{_OTHER_UNITS}|(?P<unit>{_UNIT}))s?(?![a-z])"
+    r"(?:(?:精确|准确|保留|四舍五入)[到至]\"?|"
+    rf"nearest (?:whole )?)(?:{_OTHER_UNITS}|(?P<unit>{_UNIT}))s?(?![a-z])"
 )
 _TO_WHOLE = re.compile(
-    r"(?:结果|得数|答案|商)(?:要|请|用)?(?:四舍五入|进一法|去尾法)|\bround (?:(?:your|the) \w+ )?(?:up|down|off)\b"
+    r"(?:结果|得数|答案|商)(?:要|请|用)?(?:四舍五入|进一法|去尾法)|"
+    r"\bround (?:(?:your|the) \w+ )?(?:up|down|off)\b"
 )
 _UP = re.compile(r"进一法|向上取整|无条件进[位入]|\bround(?:ed|ing)? (?:(?:your|the) \w+ |it )?up\b")
 _DOWN = re.compile(r"去尾法|向下取整|无条件舍去|\bround(?:ed|ing)? (?:(?:your|the) \w+ |it )?down\b")

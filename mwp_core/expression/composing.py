@@ -106,7 +106,7 @@ class Composer:
         if not isinstance(division, Operation) or division.operator != "/":
             raise ExpressionError(f"{str(step)[:40]!r} has a remainder but is not a division")
         whole, left_over = divmod(evaluate(division.operands[0]), evaluate(division.operands[1]))
-        if (whole, left_over) != (quotient, evaluate(read_side(step.remainder)[0])):
+        if whole != quotient or left_over != evaluate(read_side(step.remainder)[0]):
             raise ExpressionError(f"the step {step.sides[0].text[:40]} gives {whole} remainder {left_over}")
         operands = [self._substituted(operand) for operand in division.operands]
         remainder = Result(left_over, apply("mod", *operands))

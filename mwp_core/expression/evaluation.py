@@ -48,7 +48,7 @@ def _evaluate(tree: Expression, depth: int) -> Fraction:
 
 
 def _settled(value: Fraction) -> Fraction:
-    """Drops an approximation's untrusted digits; if few digits are then left, the value is taken to be exact."""
+    """Drops an approximation's untrusted digits; a value with few digits left is taken to be exact."""
     if type(value) is not Inexact:
         return value
     trusted = approximate(value, _TRUSTED_DIGITS)

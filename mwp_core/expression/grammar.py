@@ -72,23 +72,21 @@ class _Reader:
         return ExpressionError(f"did not expect {shown[:20]!r} in the expression")
 
     def _sum(self) -> Expression:
-        tree = self._ratio()
-        while sign := self._take("+", "-"):
-            tree = apply(sign, tree, self._ratio())
-        return tree
-
-    def _ratio(self) -> Expression:
-        """A ratio binds more loosely than a division, so that 1/4:1/6 compares two fractions."""
         tree = self._product()
-        if self._take(":"):
-            tree = apply("/", tree, self._product())
+        while sign := self._take("+", "-"):
+            tree = apply(sign, tree, self._product())
         return tree
 
-    def _product(self) -> Expression:
+    def _product(self, in_ratio: bool = False) -> Expression:
+        """A ratio's second term runs to the next *, so 1/4:1/6 compares two fractions and 3:4*8 is 6."""
         tree = self._signed()
         while True:
-            if sign := self._take("*", "/", "mod", "%"):
+            if sign := self._take("/") if in_ratio else self._take("*", "/", "mod", "%"):
                 tree = apply("mod" if sign == "%" else sign, tree, self._signed())
+            elif not in_ratio and self._take(":"):
+                tree = apply("/", tree, self._product(in_ratio=True))
+                if self._next == ":":
+                    raise ExpressionError("a ratio of three terms has no single value")
             elif self._next in ("(", "pi", *FUNCTIONS) or _is_letter(self._next):
                 tree = apply("*", tree, self._signed())
             else:

@@ -8,7 +8,7 @@ from mwp_core.expression.spelling import plain
 
 _HAN = "\u3400-\u9fff"
 _NUMBERING = re.compile(
-    r"(?im)^\s*(?:\(\d{1,2}\)(?= +[\d(]| *\d| *[^\W\d])|\d{1,2}(?:\)|\.(?=\s)|、)|step *\d+ *[:.]?|第\d+步)|"
+    r"(?im)^ *(?:\(\d{1,2}\)(?= +[\d(]| *\d| *[^\W\d])|\d{1,2}(?:\)|\.(?=\s)|、)|step *\d+ *[:.]?|第\d+步)|"
     r"(?<=[ ;,。)])\(\d\)(?= *\d)"
 )
 _LABEL = re.compile(rf"^(?:[^=+*/]*(?:[{_HAN}]|[a-z]{{2}}|[{_HAN}a-z] ?\d(?=:\s))\)? *:)", re.IGNORECASE)

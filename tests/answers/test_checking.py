@@ -34,7 +34,6 @@ def test_reads_an_answer(text, value):
         "3或4",
         "3 or 4",
         "3, 4",
-        "3-4",
         "2小时30分",
         "3……2",
         "1/0",

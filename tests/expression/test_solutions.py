@@ -113,8 +113,9 @@ def test_says_what_is_wrong(written, message):
 
 @pytest.mark.parametrize(
     "written",
-    ["sin(30)+1", "5 squared + 3", "100×8折", "3万+2000", "x = 5 more than 3", "half of 10+2", "5!+1", "2,5*4", "4*2,5",
-     "见第3页", "3+4 5+6", "24×apples", "1..2", "3除12", "5的平方", "2*k", "3+4, 2*k", "1+2#3"],
+    ["sin(30)+1", "5 squared + 3", "100×8折", "3万+2000", "x = 5 more than 3", "half of 10+2", "5!+1",
+     "2,5*4", "4*2,5", "见第3页", "3+4 5+6", "24×apples", "1..2", "3除12", "5的平方", "2*k",
+     "3+4, 2*k", "1+2#3"],
 )  # fmt: skip
 def test_does_not_guess(written):
     with pytest.raises(ExpressionError):
