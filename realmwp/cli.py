@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -13,6 +14,8 @@ COMMAND_MODULES: tuple[str, ...] = (
     "retrieve",
     "memory",
     "data",
+    "train",
+    "evaluate",
     "serve",
     "up",
 )
@@ -30,7 +33,15 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _write_utf8() -> None:
+    """An ASCII locale or a Windows code page cannot hold Chinese, and JSON is UTF-8 by definition."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    _write_utf8()
     arguments = build_parser().parse_args(argv)
     try:
         status: int = arguments.run(arguments)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, ClassVar
 
 from mwp_core.errors import InputError
 from trainer.fitting.recipe import Recipe
@@ -12,6 +12,25 @@ NOTATIONS = ("quantity", "literal", "infix")
 
 @dataclass(frozen=True)
 class Preset:
+    MODEL_SETTINGS: ClassVar = frozenset(
+        [
+            "base",
+            "notation",
+            "representation_layers",
+            "analogy_layers",
+            "vocabulary",
+            "copy",
+            "memory",
+            "normalise",
+            "as_published",
+            "int8",
+            "k",
+            "beam",
+            "temperature",
+        ]
+    )
+    """The settings that describe the model, and so cannot change once it exists."""
+
     recipe: Recipe
     base: str
     """A BERT on the Hugging Face hub or in a folder; empty for a tiny network with random weights."""

@@ -1,52 +1,37 @@
 """A training run and its folder: prepare, fit, then finish with a model and its memory."""
 
-from dataclasses import asdict, dataclass, replace
-from pathlib import Path
+import json
+from dataclasses import asdict, replace
 from typing import Any
 
-from mwp_core.artifacts import file_hash, read_manifest, staged_folder, write_manifest
+from mwp_core.artifacts import read_manifest, staged_folder, write_manifest
 from mwp_core.errors import InputError
 from retriever_service.training import extend_vectors, train_vectors
 from retriever_service.vectors import WordVectors
 from solver_service.model_folder import load_model, save_model
 from trainer.corpus import Report
-from trainer.fitting.fit import INITIAL_MODEL, PREPARED
-from trainer.material import Files, Material, gather
+from trainer.finish import finish
+from trainer.fitting.fit import INITIAL_MODEL, PREPARED, RECIPE, fit
+from trainer.fitting.team import join_team
+from trainer.material import Material, gather
+from trainer.plan import Plan
 from trainer.prepare import prepare
-from trainer.presets import Preset
 from trainer.starter import load_types
 
 PREPARED_KIND = "prepared data set"
 
 
-@dataclass(frozen=True)
-class Plan:
-    files: Files
-    preset: Preset
-    out: Path
-    start_model: Path | None = None
-    start_memory: Path | None = None
-    """The memory whose word vectors the new one starts from."""
-
-    def identity(self) -> dict[str, Any]:
-        """All that the prepared data depends on. The recipe may change between the parts of a run."""
-        files = self.files
-        roles = {
-            "train": files.train,
-            "valid": files.valid,
-            "set_aside": files.set_aside,
-            "exclude": files.exclude,
-        }
-        return {
-            **{
-                role: [file_hash(path) if path.is_file() else str(path) for path in roles[role]]
-                for role in roles
-            },
-            "weights": files.weights,
-            "options": asdict(files.options),
-            "preset": {**asdict(self.preset), "recipe": {"seed": self.preset.recipe.seed}},
-            "start_model": read_manifest(self.start_model, "model").version if self.start_model else None,
-        }
+def train(plan: Plan, device: str, report: Report, *, prepare_only: bool = False) -> dict[str, Any] | None:
+    """Run what is still to do. Under `torchrun`, all processes fit, and the first alone does the rest."""
+    with join_team(device) as team:
+        if team.leads:
+            ensure_prepared(plan, report)
+            (plan.out / RECIPE).write_text(json.dumps(asdict(plan.preset.recipe), indent=2), encoding="utf-8")
+        team.wait()
+        if prepare_only:
+            return None
+        model = fit(plan.out, plan.preset.recipe, team)
+    return finish(plan, model, device) if team.leads else None
 
 
 def ensure_prepared(plan: Plan, report: Report) -> None:

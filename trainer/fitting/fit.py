@@ -29,6 +29,7 @@ from trainer.fitting.validation import validate
 
 INITIAL_MODEL = "initial"
 PREPARED = "prepared"
+RECIPE = "recipe.json"
 CHECKPOINT = "checkpoint.safetensors"
 VALIDATION_LOG = "validation.jsonl"
 

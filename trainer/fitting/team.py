@@ -26,12 +26,16 @@ class Team:
         return self.rank == 0
 
     def largest(self, *values: float) -> list[float]:
-        """Of each value, over all processes, so that all decide alike. It also waits for all."""
+        """Of each value, over all processes, so that all decide alike."""
         if self.size == 1:
             return list(values)
         shared = torch.tensor(values, dtype=torch.float64, device=self.device)
         distributed.all_reduce(shared, distributed.ReduceOp.MAX)
         return shared.tolist()
+
+    def wait(self) -> None:
+        if self.size > 1:
+            distributed.barrier()
 
     def share(self, module: nn.Module) -> nn.Module:
         if self.size == 1:

@@ -1,0 +1,92 @@
+"""The last stage of a run: export the model, fit its confidence, build its memory, and measure it."""
+
+import json
+import tempfile
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from mwp_core.files import Row
+from mwp_core.problem import Problem
+from mwp_core.solution import SolveOptions
+from retriever_service.build import build_memory
+from retriever_service.memory import Memory
+from retriever_service.vectors import WordVectors
+from solver_service.engine import Engine
+from solver_service.model_folder import Model, save_model
+from trainer.calibration import calibrate
+from trainer.evaluation import evaluate, score
+from trainer.fitting.fit import PREPARED
+from trainer.material import saved_problems
+from trainer.plan import Plan
+from trainer.starter_memory import build_starter_memory
+from trainer.trials import run_trials
+
+MODEL, MEMORY, VALID_ROWS, REPORT = "model", "memory", "valid.jsonl", "report.json"
+_MOST_VALID_A_SOURCE = 1000
+# Weights fitted to thousands of trials should give way only slowly to a small bank's few dozen.
+_FIRMNESS_OF_GUESS, _FIRMNESS_OF_FITTED = 0.5, 10.0
+
+
+def finish(plan: Plan, model: Model, device: str) -> dict[str, Any]:
+    prepared = plan.out / PREPARED
+    vectors = WordVectors.load(prepared)
+    valid: defaultdict[str, list[Problem]] = defaultdict(list)
+    for source, problem in saved_problems(prepared, "valid"):
+        if len(valid[source]) < _MOST_VALID_A_SOURCE:
+            valid[source].append(problem)
+
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=plan.out)))
+        build_memory((problem for _, problem in saved_problems(prepared, "train")), scratch / "bank", vectors)
+        bank = stack.enter_context(Memory.open(scratch / "bank", device=device))
+        if model.settings.ranking:
+            starter = None
+            if plan.preset.starter_draws:
+                build_starter_memory(scratch / "starter", vectors)
+                starter = stack.enter_context(Memory.open(scratch / "starter", device=device))
+            # Read back from disk, so that confidence is fitted to the rounded weights that will serve.
+            save_model(model, scratch / MODEL)
+            problems = [problem for problems in valid.values() for problem in problems]
+            trials = run_trials(
+                Engine.load(scratch / MODEL, device), problems, bank, starter, plan.preset.recipe.seed
+            )
+            firmness = _FIRMNESS_OF_FITTED if plan.start_model else _FIRMNESS_OF_GUESS
+            model = replace(model, settings=calibrate(model.settings, trials, firmness))
+        manifest = save_model(model, plan.out / MODEL)
+        report: dict[str, Any] = {"model": str(plan.out / MODEL), "model_version": manifest.version}
+        for name, folder in (("before", plan.start_model), ("after", plan.out / MODEL)):
+            if folder:
+                report[name] = _measure(Engine.load(folder, device), bank, valid)
+
+    whole_bank = (problem for _, problem in saved_problems(prepared, "train", "returning"))
+    report["memory_version"] = build_memory(whole_bank, plan.out / MEMORY, vectors).version
+    report["memory"] = str(plan.out / MEMORY)
+    write_problems(plan.out / VALID_ROWS, [problem for problems in valid.values() for problem in problems])
+    (plan.out / REPORT).write_text(json.dumps(report, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    return report
+
+
+def write_problems(path: Path, problems: Sequence[Problem]) -> None:
+    rows = (
+        {"id": one.id, "text": one.text, "expression": one.expression, "answer": one.answer}
+        for one in problems
+    )
+    path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), encoding="utf-8")
+
+
+def _measure(engine: Engine, memory: Memory, valid: Mapping[str, Sequence[Problem]]) -> dict[str, Any]:
+    by_source = {
+        source: evaluate(
+            (Row(number, one.text, one.expression, one.answer) for number, one in enumerate(problems, 1)),
+            engine,
+            memory,
+            SolveOptions(),
+        ).outcomes
+        for source, problems in valid.items()
+    }
+    overall = score([outcome for outcomes in by_source.values() for outcome in outcomes])
+    return overall | {"by_source": {source: score(outcomes) for source, outcomes in by_source.items()}}
