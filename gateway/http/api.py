@@ -1,0 +1,129 @@
+"""The routes under /v1. Their docstrings are the OpenAPI descriptions."""
+
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request
+from fastapi.security import HTTPBearer
+
+from gateway.core import Gateway
+from gateway.http import bodies
+from gateway.http.browsers import could_be_rebound
+from gateway.http.route import ObservedRoute
+from mwp_core.answers import format_answer, solved_problem
+from mwp_core.expression import parse, steps
+from mwp_core.limits import MAX_RETRIEVE_K
+from mwp_core.problem import Problem
+from mwp_core.quantities import read_question
+from mwp_core.rpc.access import KEY_HEADER, Caller
+from mwp_core.rpc.batcher import Batcher
+from mwp_core.rpc.errors import AuthenticationError
+from mwp_core.rpc.messages import check_unicode
+from mwp_core.solution import Solution
+
+_MAX_WAITING_CHECKS = 64
+
+
+def api_routes(gateway: Gateway, *, trusted: bool) -> APIRouter:
+    router = APIRouter(
+        prefix="/v1",
+        route_class=ObservedRoute,
+        dependencies=[Depends(HTTPBearer(auto_error=False, description="Only if the gateway has keys."))],
+        responses={"default": {"model": bodies.ErrorResponse, "description": "The request failed."}},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    checks: Batcher[bodies.CheckRequest, bodies.CheckResponse] = Batcher(
+        "check", _check_in_thread, capacity=_MAX_WAITING_CHECKS, budget=1
+    )
+
+    async def reader(request: Request) -> Caller:
+        is_trusted = trusted and not could_be_rebound(request.headers)
+        return Caller.from_header(request.headers.get(KEY_HEADER, ""), trusted=is_trusted)
+
+    async def writer(request: Request) -> Caller:
+        caller = await reader(request)
+        if trusted and not caller.trusted and not caller.key:
+            raise AuthenticationError(
+                "a page at a public name over plain HTTP could be another site's, so teaching and forgetting "
+                "need a write key there; start the gateway with --write-key, or use HTTPS or localhost"
+            )
+        return caller
+
+    @router.post("/solve")
+    async def solve(body: bodies.SolveRequest, caller: Annotated[Caller, Depends(reader)]) -> Solution:
+        """A text that can be read but not answered is a `refused` solution, not an error."""
+        return await gateway.solve(body.text, body.options(), caller)
+
+    @router.post("/solve/batch")
+    async def solve_batch(
+        body: bodies.SolveBatchRequest, caller: Annotated[Caller, Depends(reader)]
+    ) -> bodies.SolveBatchResponse:
+        """One solution for each text, in order. A bad text is `refused`, and the others go on."""
+        return bodies.SolveBatchResponse(await gateway.solve_batch(body.texts, body.options(), caller))
+
+    @router.post("/retrieve")
+    async def retrieve(
+        body: bodies.RetrieveRequest, caller: Annotated[Caller, Depends(reader)]
+    ) -> bodies.RetrieveResponse:
+        """The most similar solved problems, best first."""
+        return bodies.RetrieveResponse(await gateway.retrieve(body.text, body.k, caller))
+
+    @router.post("/retrieve/batch")
+    async def retrieve_batch(
+        body: bodies.RetrieveBatchRequest, caller: Annotated[Caller, Depends(reader)]
+    ) -> bodies.RetrieveBatchResponse:
+        """One result for each text, in order. A bad text has no neighbours."""
+        recall = await gateway.retrieve_batch(body.texts, body.k, caller)
+        results = [bodies.RetrieveResponse(neighbours) for neighbours in recall.neighbours]
+        return bodies.RetrieveBatchResponse(results, recall.memory_version)
+
+    @router.post("/check")
+    async def check(
+        body: bodies.CheckRequest, caller: Annotated[Caller, Depends(reader)]
+    ) -> bodies.CheckResponse:
+        """What `remember` would store, with its working. Nothing is stored."""
+        await gateway.memory_version(caller)  # Fails unless the caller may read, and there is a memory.
+        return (await checks.submit([body]))[0]
+
+    @router.post("/remember")
+    async def remember(
+        body: bodies.RememberRequest, caller: Annotated[Caller, Depends(writer)]
+    ) -> bodies.RememberResponse:
+        """Teach a solved problem, in place of any entry with the same text or id."""
+        replaced = await _entry_for(body.text, gateway, caller)
+        stored = await gateway.remember(
+            body.text, body.expression, caller, answer=body.answer, id=body.id, columns=body.columns
+        )
+        return bodies.RememberResponse(stored.id, stored.expression, stored.answer, replaced)
+
+    @router.post("/forget")
+    async def forget(
+        body: bodies.ForgetRequest, caller: Annotated[Caller, Depends(writer)]
+    ) -> bodies.ForgetResponse:
+        """Remove a taught or built entry. `forgotten` is false if there is none with this id."""
+        return bodies.ForgetResponse(await gateway.forget(body.id, caller))
+
+    return router
+
+
+async def _entry_for(text: str, gateway: Gateway, caller: Caller) -> Problem | None:
+    """The entry that reads the same. In a memory of plain word vectors it ties with others, hence the k."""
+    neighbours = await gateway.retrieve(text, MAX_RETRIEVE_K, caller)
+    key = read_question(text).key
+    for found in neighbours:
+        if found.score == neighbours[0].score and read_question(found.text).key == key:
+            return Problem(found.text, found.expression, found.answer, found.id, found.columns)
+    return None
+
+
+async def _check_in_thread(requests: list[bodies.CheckRequest]) -> list[bodies.CheckResponse]:
+    return [await asyncio.to_thread(_check, request) for request in requests]
+
+
+def _check(request: bodies.CheckRequest) -> bodies.CheckResponse:
+    check_unicode(request.text, request.expression, request.answer)
+    problem = solved_problem(request.text, request.expression, request.answer)
+    tree = parse(problem.expression)
+    return bodies.CheckResponse(
+        problem.expression, problem.answer, steps(tree, format_answer(request.text, tree))
+    )
