@@ -15,9 +15,9 @@ from retriever_service.vectors import Floats
 
 INDEX_FILE = "index.faiss"
 EXACT_UP_TO = 60_000
-_MOST_LISTS = 2048  # A cap keeps the time of a build linear in its size.
+_MOST_LISTS = 4096  # A cap keeps the time of a build linear in its size.
 _TRAINING_ROWS_PER_LIST = 40
-_PROBED_LISTS = 32
+_PROBED_LISTS = 48
 _BLOCK_ROWS = 16_384
 _GPU_MOST_RESULTS = 2048
 
@@ -32,7 +32,8 @@ def write_index(raw_vectors: Path, count: int, width: int, path: Path) -> None:
         index = faiss.IndexFlatIP(width)
     else:
         lists = min(_MOST_LISTS, int(2 * count**0.5))
-        index = faiss.index_factory(width, f"IVF{lists},SQ8", faiss.METRIC_INNER_PRODUCT)
+        # 8-bit codes would halve the file, but cost two points of recall.
+        index = faiss.index_factory(width, f"IVF{lists},SQfp16", faiss.METRIC_INNER_PRODUCT)
         index.nprobe = _PROBED_LISTS
         index.cp.min_points_per_centroid = 1  # Otherwise FAISS prints advice on standard error.
         stride = max(1, count // (lists * _TRAINING_ROWS_PER_LIST))

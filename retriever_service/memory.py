@@ -41,6 +41,9 @@ _log = logging.getLogger(__name__)
 class Memory:
     """A built index that never changes, under a log of what was taught since. Thread-safe."""
 
+    _history: str
+    """A running hash of the records applied."""
+
     def __init__(self, folder: Path, manifest: Manifest, taught: TaughtLog | str | Path, device: str) -> None:
         """Use `open`."""
         self.folder, self.manifest = folder, manifest
@@ -238,8 +241,8 @@ class Memory:
     def _start_over(self) -> None:
         self._layers = Layers(self._store, self._index, encoded_width(self._vectors))
         self._revision = 0
-        self._history: str = ""
-        self._last_record: str = ""
+        self._history = ""
+        self._last_record = ""
 
     def _refresh_if_reachable(self) -> None:
         """While the log cannot be reached, searches go on with what is known."""

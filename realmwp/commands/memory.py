@@ -17,10 +17,10 @@ from typing import TYPE_CHECKING
 from mwp_core.errors import InputError
 from mwp_core.problem import Problem
 from realmwp.bulk import one_line
+from realmwp.commands.connect import add_connection, add_in_process
 from realmwp.commands.file_options import add_file_options, file_options
-from realmwp.commands.options import Commands, add_json, add_memory
-from realmwp.commands.remote import add_client_options, client_from
-from realmwp.commands.server_options import add_taught
+from realmwp.commands.options import Commands, add_json
+from realmwp.commands.remote import client_from
 
 if TYPE_CHECKING:
     from realmwp.banks import Teachable
@@ -61,11 +61,9 @@ def register(commands: Commands) -> None:
 
     for action in (build, add, remove, export):
         add_json(action)
-    for action in (add, remove, export):
-        add_memory(action)
-        add_taught(action)
-    for action in (add, remove):
-        add_client_options(action)
+    add_connection(add)
+    add_connection(remove)
+    add_in_process(export)
 
 
 def run_build(arguments: argparse.Namespace) -> int:
@@ -171,6 +169,7 @@ def run_export(arguments: argparse.Namespace) -> int:
 
 @contextmanager
 def _teachable(arguments: argparse.Namespace, *, create: bool) -> Iterator[Teachable]:
+    """Not through a `Solver`: teaching needs no model, whatever `--model` and `--device` say."""
     if arguments.server:
         with client_from(arguments) as client:
             yield _Remote(client)

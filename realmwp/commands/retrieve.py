@@ -5,11 +5,9 @@ import json
 from dataclasses import asdict
 
 from mwp_core.limits import MAX_RETRIEVE_K, check_range
-from mwp_core.solution import Neighbour
 from realmwp.bulk import one_line
-from realmwp.commands.options import Commands, add_device, add_json, add_memory
-from realmwp.commands.remote import add_client_options, client_from
-from realmwp.commands.server_options import add_taught
+from realmwp.commands.connect import add_connection, connect
+from realmwp.commands.options import Commands, add_json
 
 
 def register(commands: Commands) -> None:
@@ -17,16 +15,14 @@ def register(commands: Commands) -> None:
     parser.add_argument("text", metavar="TEXT", help="a problem, in Chinese or English")
     parser.add_argument("-k", type=int, default=4, metavar="N", help="how many (default: 4)")
     add_json(parser)
-    add_memory(parser)
-    add_taught(parser)
-    add_device(parser)
-    add_client_options(parser)
+    add_connection(parser)
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> int:
     check_range("k", arguments.k, 0, MAX_RETRIEVE_K)
-    neighbours = _retrieve(arguments)
+    with connect(arguments) as solver:
+        neighbours = solver.retrieve(arguments.text, k=arguments.k)
     if arguments.json:
         print(json.dumps({"neighbours": [asdict(it) for it in neighbours]}, ensure_ascii=False))
         return 0
@@ -40,16 +36,3 @@ def run(arguments: argparse.Namespace) -> int:
         )
         print(*map(one_line, lines), sep="\n      ")
     return 0
-
-
-def _retrieve(arguments: argparse.Namespace) -> list[Neighbour]:
-    if arguments.server:
-        with client_from(arguments) as client:
-            return client.retrieve(arguments.text, k=arguments.k)
-
-    from mwp_core.quantities import read_question
-    from realmwp.memories import open_memory
-
-    read_question(arguments.text)  # A memory answers an unreadable text with nothing; this says why.
-    with open_memory(arguments.memory, arguments.device, arguments.taught) as memory:
-        return memory.retrieve_many([arguments.text], arguments.k).neighbours[0]
