@@ -18,6 +18,7 @@ COMMAND_MODULES: tuple[str, ...] = (
     "evaluate",
     "serve",
     "up",
+    "publish",
 )
 EXIT_FAILED = 1
 EXIT_INTERRUPTED = 130

@@ -1,0 +1,1 @@
+"""Published versions of the model and the memory: where they are stored, and how a service follows them."""
