@@ -19,7 +19,6 @@ from mwp_core.errors import UnavailableError
 from mwp_core.problem import Problem
 from mwp_core.retrieval import Recall
 from mwp_core.rpc import messages, metrics
-from mwp_core.rpc import services_pb2 as pb
 from mwp_core.rpc.access import Access, Caller
 from mwp_core.rpc.batcher import Batcher
 from mwp_core.rpc.channels import Endpoint
@@ -115,25 +114,28 @@ class Gateway:
         except AccessError as error:
             raise _own_key_refused(error) from None
 
-    async def model(self, caller: Caller) -> pb.GetModelResponse:
+    async def model_version(self, caller: Caller) -> str:
         self._access.check_read(caller)
-        return await self._solver.get_model()
+        return await self._solver.version()
 
     async def memory_version(self, caller: Caller) -> str:
         self._access.check_read(caller)
         return await self._memory().version()
 
     async def _solve(self, texts: Sequence[str], options: SolveOptions) -> list[Solution]:
-        memory_version = await self._memory_version_for(options)
-        model_version = self._solver.model.model_version
+        # The check begins after this request arrived, so it sees every change acknowledged before, through
+        # whichever gateway or retriever. Requests that arrive together share one check.
+        [memory_version] = await self._versions.submit([None])
+        model_version = self._solver.model_version
         cache = self._cache if memory_version is not None else None
-        if memory_version is None:
-            # Nothing shows that any other answer knows the latest teaching, so share with none.
-            memory_version = secrets.token_hex()
-        keys = [cache_key(text, options, model_version, memory_version) for text in texts]
+        # With no version, nothing shows that another answer knows the latest teaching, so share with none.
+        scope = secrets.token_hex() if memory_version is None else memory_version
+        keys = [cache_key(text, options, model_version, scope) for text in texts]
         text_of = dict(zip(keys, texts, strict=True))
         solved = {
-            key: Solution("refused", reason=reason, model_version=model_version)
+            key: Solution(
+                "refused", reason=reason, model_version=model_version, memory_version=memory_version or ""
+            )
             for key, text in text_of.items()
             if (reason := messages.reason_not_to_send(text))
         }
@@ -160,18 +162,8 @@ class Gateway:
             )
         return solutions
 
-    async def _memory_version_for(self, options: SolveOptions) -> str | None:
-        """Empty if the answer will use no memory; None if the retriever cannot say.
-
-        Each request waits for a check that began after it arrived, so it sees every change acknowledged
-        before, through whichever gateway or retriever. Requests that arrive together share one check.
-        """
-        model = self._solver.model
-        if options.k == 0 or (options.k is None and model.model_version and not model.default_k):
-            return ""
-        return (await self._versions.submit([None]))[0]
-
     async def _ask_memory_version(self, checks: list[None]) -> list[str | None]:
+        """Empty if this gateway has no retriever; None if the retriever cannot say."""
         version = await self._retriever.breaker.attempt(self._retriever.version) if self._retriever else ""
         return [version] * len(checks)
 

@@ -20,7 +20,7 @@ def solver_service(gateway: Gateway) -> Service:
         return pb.SolveBatchResponse(solutions=map(messages.solution_message, solutions))
 
     async def get_model(request: pb.GetModelRequest, caller: Caller) -> pb.GetModelResponse:
-        return await gateway.model(caller)
+        return pb.GetModelResponse(model_version=await gateway.model_version(caller))
 
     handlers: dict[str, Handler] = {"Solve": solve, "SolveBatch": solve_batch, "GetModel": get_model}
     return Service(messages.SOLVER, handlers, lambda: gateway.has_solver)

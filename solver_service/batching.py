@@ -49,20 +49,19 @@ class BatchingSolver:
     async def solve_many(self, texts: Sequence[str], options: SolveOptions) -> list[Solution]:
         return await self._batcher.submit([_Job(text, options) for text in texts])
 
-    def k_for(self, options: SolveOptions) -> int:
+    def _k_for(self, options: SolveOptions) -> int:
         return (self.engine.defaults.k or 0) if options.k is None else options.k
 
     def _tokens(self, job: _Job) -> int:
         """An estimate, taking each neighbour to be as long as the problem."""
         own = len(job.text[:MAX_PROBLEM_CHARACTERS].encode()) // _BYTES_A_TOKEN + _TOKENS_TO_ANSWER
-        return own * (1 + self.k_for(job.options))
+        return own * (1 + self._k_for(job.options))
 
     async def _answer(self, jobs: list[_Job]) -> list[Solution]:
         texts, options = [job.text for job in jobs], jobs[0].options
-        engine, k = self.engine, self.k_for(options)
-        retriever = self._retriever if k else None
+        engine, k = self.engine, self._k_for(options)
         recall = None
-        if retriever:
+        if retriever := self._retriever:
             try:
                 recall = await retriever.breaker.attempt(lambda: retriever.retrieve_many(texts, k))
             except ReplyTooLargeError as error:
@@ -76,7 +75,7 @@ class BatchingSolver:
             return await self._in_halves(
                 jobs, "the model failed on this problem; the solver's log has the cause"
             )
-        if retriever and recall is None:
+        if retriever and k and recall is None:
             return [replace(solution, memory_unavailable=True) for solution in solutions]
         return solutions
 

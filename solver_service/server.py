@@ -12,7 +12,6 @@ from mwp_core.rpc.access import Caller
 from mwp_core.rpc.channels import Endpoint
 from mwp_core.rpc.remote_retriever import RemoteRetriever
 from mwp_core.rpc.server import Server, ServerSettings, Service
-from mwp_core.solution import SolveOptions
 from solver_service.batching import BatchingSolver
 
 if TYPE_CHECKING:
@@ -33,9 +32,7 @@ def solver_service(solver: BatchingSolver) -> Service:
         return pb.SolveBatchResponse(solutions=map(messages.solution_message, solutions))
 
     async def get_model(request: pb.GetModelRequest, _: Caller) -> pb.GetModelResponse:
-        return pb.GetModelResponse(
-            model_version=solver.engine.version, default_k=solver.k_for(SolveOptions())
-        )
+        return pb.GetModelResponse(model_version=solver.engine.version)
 
     return Service(messages.SOLVER, {"Solve": solve, "SolveBatch": solve_batch, "GetModel": get_model})
 

@@ -30,6 +30,7 @@ class Breaker:
         self._timeout = timeout
         self._failures = (failure, OSError)
         self._probing: asyncio.Task[None] | None = None
+        self._was_reached = False
         self.is_up = True
         metrics.DEPENDENCY_UP.labels(name).set_function(lambda: self.is_up)
 
@@ -39,7 +40,7 @@ class Breaker:
             return None
         try:
             async with asyncio.timeout(self._timeout):
-                return await work()
+                result = await work()
         except InputError:
             raise
         except DeadlineError:
@@ -50,6 +51,8 @@ class Breaker:
             self._mark_down(error)
             self._start_probing()
             return None
+        self._was_reached = True
+        return result
 
     def close(self) -> None:
         if self._probing:
@@ -58,7 +61,9 @@ class Breaker:
     def _mark_down(self, error: BaseException) -> None:
         if self.is_up:
             cause = str(error) or f"no answer within {self._timeout} seconds"
-            log.warning("going on without the %s", self._name, extra={"fields": {"cause": cause}})
+            # Services start in any order, so one that has not appeared yet is no cause for alarm.
+            level = logging.WARNING if self._was_reached else logging.INFO
+            log.log(level, "going on without the %s", self._name, extra={"fields": {"cause": cause}})
         self.is_up = False
 
     def _start_probing(self) -> None:

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19realmwp/v1/services.proto\x12\nrealmwp.v1\"\xde\x02\n\x08Solution\x12\x0e\n\x06status\x18\x01 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\t\x12\x12\n\nexpression\x18\x04 \x01(\t\x12\r\n\x05steps\x18\x05 \x03(\t\x12\x12\n\nconfidence\x18\x06 \x01(\x01\x12\x0e\n\x06reason\x18\x07 \x01(\t\x12\'\n\nquantities\x18\x08 \x03(\x0b\x32\x13.realmwp.v1.Mention\x12)\n\nneighbours\x18\t \x03(\x0b\x32\x15.realmwp.v1.Neighbour\x12-\n\x0c\x61lternatives\x18\n \x03(\x0b\x32\x17.realmwp.v1.Alternative\x12\x15\n\rmodel_version\x18\x0b \x01(\t\x12\x16\n\x0ememory_version\x18\x0c \x01(\t\x12\x0e\n\x06\x63\x61\x63hed\x18\r \x01(\x08\x12\x1a\n\x12memory_unavailable\x18\x0e \x01(\x08\"P\n\x07Mention\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\x12\r\n\x05start\x18\x03 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x04 \x01(\x05\x12\x0c\n\x04used\x18\x05 \x01(\x08\"\xcd\x01\n\tNeighbour\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x12\n\nexpression\x18\x03 \x01(\t\x12\r\n\x05score\x18\x04 \x01(\x01\x12\x0e\n\x06\x61nswer\x18\x05 \x01(\t\x12\x0e\n\x06weight\x18\x06 \x01(\x01\x12\x33\n\x07\x63olumns\x18\x07 \x03(\x0b\x32\".realmwp.v1.Neighbour.ColumnsEntry\x1a.\n\x0c\x43olumnsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"U\n\x0b\x41lternative\x12\x0e\n\x06\x61nswer\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\x12\x12\n\nexpression\x18\x03 \x01(\t\x12\x13\n\x0bprobability\x18\x04 \x01(\x01\"~\n\x0cSolveRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x11\n\x04\x62\x65\x61m\x18\x03 \x01(\x05H\x01\x88\x01\x01\x12\x1b\n\x0emin_confidence\x18\x04 \x01(\x01H\x02\x88\x01\x01\x42\x04\n\x02_kB\x07\n\x05_beamB\x11\n\x0f_min_confidence\"7\n\rSolveResponse\x12&\n\x08solution\x18\x01 \x01(\x0b\x32\x14.realmwp.v1.Solution\"\x84\x01\n\x11SolveBatchRequest\x12\r\n\x05texts\x18\x01 \x03(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x11\n\x04\x62\x65\x61m\x18\x03 \x01(\x05H\x01\x88\x01\x01\x12\x1b\n\x0emin_confidence\x18\x04 \x01(\x01H\x02\x88\x01\x01\x42\x04\n\x02_kB\x07\n\x05_beamB\x11\n\x0f_min_confidence\"=\n\x12SolveBatchResponse\x12\'\n\tsolutions\x18\x01 \x03(\x0b\x32\x14.realmwp.v1.Solution\"\x11\n\x0fGetModelRequest\"<\n\x10GetModelResponse\x12\x15\n\rmodel_version\x18\x01 \x01(\t\x12\x11\n\tdefault_k\x18\x02 \x01(\x05\"5\n\x0fRetrieveRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x04\n\x02_k\"=\n\x10RetrieveResponse\x12)\n\nneighbours\x18\x01 \x03(\x0b\x32\x15.realmwp.v1.Neighbour\";\n\x14RetrieveBatchRequest\x12\r\n\x05texts\x18\x01 \x03(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x04\n\x02_k\"^\n\x15RetrieveBatchResponse\x12-\n\x07results\x18\x01 \x03(\x0b\x32\x1c.realmwp.v1.RetrieveResponse\x12\x16\n\x0ememory_version\x18\x02 \x01(\t\"\xba\x01\n\x0fRememberRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x12\n\nexpression\x18\x02 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x03 \x01(\t\x12\n\n\x02id\x18\x04 \x01(\t\x12\x39\n\x07\x63olumns\x18\x05 \x03(\x0b\x32(.realmwp.v1.RememberRequest.ColumnsEntry\x1a.\n\x0c\x43olumnsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"B\n\x10RememberResponse\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\nexpression\x18\x02 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x03 \x01(\t\"\x1b\n\rForgetRequest\x12\n\n\x02id\x18\x01 \x01(\t\"#\n\x0e\x46orgetResponse\x12\x11\n\tforgotten\x18\x01 \x01(\x08\"\x12\n\x10GetMemoryRequest\"+\n\x11GetMemoryResponse\x12\x16\n\x0ememory_version\x18\x01 \x01(\t2\xe1\x01\n\rSolverService\x12<\n\x05Solve\x12\x18.realmwp.v1.SolveRequest\x1a\x19.realmwp.v1.SolveResponse\x12K\n\nSolveBatch\x12\x1d.realmwp.v1.SolveBatchRequest\x1a\x1e.realmwp.v1.SolveBatchResponse\x12\x45\n\x08GetModel\x12\x1b.realmwp.v1.GetModelRequest\x1a\x1c.realmwp.v1.GetModelResponse2\x81\x03\n\x10RetrieverService\x12\x45\n\x08Retrieve\x12\x1b.realmwp.v1.RetrieveRequest\x1a\x1c.realmwp.v1.RetrieveResponse\x12T\n\rRetrieveBatch\x12 .realmwp.v1.RetrieveBatchRequest\x1a!.realmwp.v1.RetrieveBatchResponse\x12\x45\n\x08Remember\x12\x1b.realmwp.v1.RememberRequest\x1a\x1c.realmwp.v1.RememberResponse\x12?\n\x06\x46orget\x12\x19.realmwp.v1.ForgetRequest\x1a\x1a.realmwp.v1.ForgetResponse\x12H\n\tGetMemory\x12\x1c.realmwp.v1.GetMemoryRequest\x1a\x1d.realmwp.v1.GetMemoryResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19realmwp/v1/services.proto\x12\nrealmwp.v1\"\xde\x02\n\x08Solution\x12\x0e\n\x06status\x18\x01 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\t\x12\x12\n\nexpression\x18\x04 \x01(\t\x12\r\n\x05steps\x18\x05 \x03(\t\x12\x12\n\nconfidence\x18\x06 \x01(\x01\x12\x0e\n\x06reason\x18\x07 \x01(\t\x12\'\n\nquantities\x18\x08 \x03(\x0b\x32\x13.realmwp.v1.Mention\x12)\n\nneighbours\x18\t \x03(\x0b\x32\x15.realmwp.v1.Neighbour\x12-\n\x0c\x61lternatives\x18\n \x03(\x0b\x32\x17.realmwp.v1.Alternative\x12\x15\n\rmodel_version\x18\x0b \x01(\t\x12\x16\n\x0ememory_version\x18\x0c \x01(\t\x12\x0e\n\x06\x63\x61\x63hed\x18\r \x01(\x08\x12\x1a\n\x12memory_unavailable\x18\x0e \x01(\x08\"P\n\x07Mention\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\x12\r\n\x05start\x18\x03 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x04 \x01(\x05\x12\x0c\n\x04used\x18\x05 \x01(\x08\"\xcd\x01\n\tNeighbour\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x12\n\nexpression\x18\x03 \x01(\t\x12\r\n\x05score\x18\x04 \x01(\x01\x12\x0e\n\x06\x61nswer\x18\x05 \x01(\t\x12\x0e\n\x06weight\x18\x06 \x01(\x01\x12\x33\n\x07\x63olumns\x18\x07 \x03(\x0b\x32\".realmwp.v1.Neighbour.ColumnsEntry\x1a.\n\x0c\x43olumnsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"U\n\x0b\x41lternative\x12\x0e\n\x06\x61nswer\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\x12\x12\n\nexpression\x18\x03 \x01(\t\x12\x13\n\x0bprobability\x18\x04 \x01(\x01\"~\n\x0cSolveRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x11\n\x04\x62\x65\x61m\x18\x03 \x01(\x05H\x01\x88\x01\x01\x12\x1b\n\x0emin_confidence\x18\x04 \x01(\x01H\x02\x88\x01\x01\x42\x04\n\x02_kB\x07\n\x05_beamB\x11\n\x0f_min_confidence\"7\n\rSolveResponse\x12&\n\x08solution\x18\x01 \x01(\x0b\x32\x14.realmwp.v1.Solution\"\x84\x01\n\x11SolveBatchRequest\x12\r\n\x05texts\x18\x01 \x03(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x11\n\x04\x62\x65\x61m\x18\x03 \x01(\x05H\x01\x88\x01\x01\x12\x1b\n\x0emin_confidence\x18\x04 \x01(\x01H\x02\x88\x01\x01\x42\x04\n\x02_kB\x07\n\x05_beamB\x11\n\x0f_min_confidence\"=\n\x12SolveBatchResponse\x12\'\n\tsolutions\x18\x01 \x03(\x0b\x32\x14.realmwp.v1.Solution\"\x11\n\x0fGetModelRequest\")\n\x10GetModelResponse\x12\x15\n\rmodel_version\x18\x01 \x01(\t\"5\n\x0fRetrieveRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x04\n\x02_k\"=\n\x10RetrieveResponse\x12)\n\nneighbours\x18\x01 \x03(\x0b\x32\x15.realmwp.v1.Neighbour\";\n\x14RetrieveBatchRequest\x12\r\n\x05texts\x18\x01 \x03(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x04\n\x02_k\"^\n\x15RetrieveBatchResponse\x12-\n\x07results\x18\x01 \x03(\x0b\x32\x1c.realmwp.v1.RetrieveResponse\x12\x16\n\x0ememory_version\x18\x02 \x01(\t\"\xba\x01\n\x0fRememberRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x12\n\nexpression\x18\x02 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x03 \x01(\t\x12\n\n\x02id\x18\x04 \x01(\t\x12\x39\n\x07\x63olumns\x18\x05 \x03(\x0b\x32(.realmwp.v1.RememberRequest.ColumnsEntry\x1a.\n\x0c\x43olumnsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"B\n\x10RememberResponse\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\nexpression\x18\x02 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x03 \x01(\t\"\x1b\n\rForgetRequest\x12\n\n\x02id\x18\x01 \x01(\t\"#\n\x0e\x46orgetResponse\x12\x11\n\tforgotten\x18\x01 \x01(\x08\"\x12\n\x10GetMemoryRequest\"+\n\x11GetMemoryResponse\x12\x16\n\x0ememory_version\x18\x01 \x01(\t2\xe1\x01\n\rSolverService\x12<\n\x05Solve\x12\x18.realmwp.v1.SolveRequest\x1a\x19.realmwp.v1.SolveResponse\x12K\n\nSolveBatch\x12\x1d.realmwp.v1.SolveBatchRequest\x1a\x1e.realmwp.v1.SolveBatchResponse\x12\x45\n\x08GetModel\x12\x1b.realmwp.v1.GetModelRequest\x1a\x1c.realmwp.v1.GetModelResponse2\x81\x03\n\x10RetrieverService\x12\x45\n\x08Retrieve\x12\x1b.realmwp.v1.RetrieveRequest\x1a\x1c.realmwp.v1.RetrieveResponse\x12T\n\rRetrieveBatch\x12 .realmwp.v1.RetrieveBatchRequest\x1a!.realmwp.v1.RetrieveBatchResponse\x12\x45\n\x08Remember\x12\x1b.realmwp.v1.RememberRequest\x1a\x1c.realmwp.v1.RememberResponse\x12?\n\x06\x46orget\x12\x19.realmwp.v1.ForgetRequest\x1a\x1a.realmwp.v1.ForgetResponse\x12H\n\tGetMemory\x12\x1c.realmwp.v1.GetMemoryRequest\x1a\x1d.realmwp.v1.GetMemoryResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -56,31 +56,31 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETMODELREQUEST']._serialized_start=1154
   _globals['_GETMODELREQUEST']._serialized_end=1171
   _globals['_GETMODELRESPONSE']._serialized_start=1173
-  _globals['_GETMODELRESPONSE']._serialized_end=1233
-  _globals['_RETRIEVEREQUEST']._serialized_start=1235
-  _globals['_RETRIEVEREQUEST']._serialized_end=1288
-  _globals['_RETRIEVERESPONSE']._serialized_start=1290
-  _globals['_RETRIEVERESPONSE']._serialized_end=1351
-  _globals['_RETRIEVEBATCHREQUEST']._serialized_start=1353
-  _globals['_RETRIEVEBATCHREQUEST']._serialized_end=1412
-  _globals['_RETRIEVEBATCHRESPONSE']._serialized_start=1414
-  _globals['_RETRIEVEBATCHRESPONSE']._serialized_end=1508
-  _globals['_REMEMBERREQUEST']._serialized_start=1511
-  _globals['_REMEMBERREQUEST']._serialized_end=1697
+  _globals['_GETMODELRESPONSE']._serialized_end=1214
+  _globals['_RETRIEVEREQUEST']._serialized_start=1216
+  _globals['_RETRIEVEREQUEST']._serialized_end=1269
+  _globals['_RETRIEVERESPONSE']._serialized_start=1271
+  _globals['_RETRIEVERESPONSE']._serialized_end=1332
+  _globals['_RETRIEVEBATCHREQUEST']._serialized_start=1334
+  _globals['_RETRIEVEBATCHREQUEST']._serialized_end=1393
+  _globals['_RETRIEVEBATCHRESPONSE']._serialized_start=1395
+  _globals['_RETRIEVEBATCHRESPONSE']._serialized_end=1489
+  _globals['_REMEMBERREQUEST']._serialized_start=1492
+  _globals['_REMEMBERREQUEST']._serialized_end=1678
   _globals['_REMEMBERREQUEST_COLUMNSENTRY']._serialized_start=636
   _globals['_REMEMBERREQUEST_COLUMNSENTRY']._serialized_end=682
-  _globals['_REMEMBERRESPONSE']._serialized_start=1699
-  _globals['_REMEMBERRESPONSE']._serialized_end=1765
-  _globals['_FORGETREQUEST']._serialized_start=1767
-  _globals['_FORGETREQUEST']._serialized_end=1794
-  _globals['_FORGETRESPONSE']._serialized_start=1796
-  _globals['_FORGETRESPONSE']._serialized_end=1831
-  _globals['_GETMEMORYREQUEST']._serialized_start=1833
-  _globals['_GETMEMORYREQUEST']._serialized_end=1851
-  _globals['_GETMEMORYRESPONSE']._serialized_start=1853
-  _globals['_GETMEMORYRESPONSE']._serialized_end=1896
-  _globals['_SOLVERSERVICE']._serialized_start=1899
-  _globals['_SOLVERSERVICE']._serialized_end=2124
-  _globals['_RETRIEVERSERVICE']._serialized_start=2127
-  _globals['_RETRIEVERSERVICE']._serialized_end=2512
+  _globals['_REMEMBERRESPONSE']._serialized_start=1680
+  _globals['_REMEMBERRESPONSE']._serialized_end=1746
+  _globals['_FORGETREQUEST']._serialized_start=1748
+  _globals['_FORGETREQUEST']._serialized_end=1775
+  _globals['_FORGETRESPONSE']._serialized_start=1777
+  _globals['_FORGETRESPONSE']._serialized_end=1812
+  _globals['_GETMEMORYREQUEST']._serialized_start=1814
+  _globals['_GETMEMORYREQUEST']._serialized_end=1832
+  _globals['_GETMEMORYRESPONSE']._serialized_start=1834
+  _globals['_GETMEMORYRESPONSE']._serialized_end=1877
+  _globals['_SOLVERSERVICE']._serialized_start=1880
+  _globals['_SOLVERSERVICE']._serialized_end=2105
+  _globals['_RETRIEVERSERVICE']._serialized_start=2108
+  _globals['_RETRIEVERSERVICE']._serialized_end=2493
 # @@protoc_insertion_point(module_scope)

@@ -130,12 +130,10 @@ class GetModelRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class GetModelResponse(_message.Message):
-    __slots__ = ("model_version", "default_k")
+    __slots__ = ("model_version",)
     MODEL_VERSION_FIELD_NUMBER: _ClassVar[int]
-    DEFAULT_K_FIELD_NUMBER: _ClassVar[int]
     model_version: str
-    default_k: int
-    def __init__(self, model_version: _Optional[str] = ..., default_k: _Optional[int] = ...) -> None: ...
+    def __init__(self, model_version: _Optional[str] = ...) -> None: ...
 
 class RetrieveRequest(_message.Message):
     __slots__ = ("text", "k")

@@ -1,6 +1,7 @@
 """`--server`: ask a running gateway instead of working in-process."""
 
 import argparse
+import os
 from typing import TYPE_CHECKING
 
 from realmwp.commands.options import add_setting
@@ -26,6 +27,8 @@ def add_client_options(parser: argparse.ArgumentParser) -> None:
 
 def client_from(arguments: argparse.Namespace) -> "Client":
     """For when `arguments.server` is set."""
+    # gRPC would add its own lines to the one that says what failed.
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     from realmwp.client import Client
 
     return Client(

@@ -1,6 +1,7 @@
 """`realmwp serve retriever|solver|gateway`: one service, in this process."""
 
 import argparse
+import os
 from collections.abc import Callable, Coroutine
 from functools import partial
 from pathlib import Path
@@ -11,10 +12,9 @@ from realmwp.commands.options import Commands, add_device, add_memory, add_model
 from realmwp.commands.server_options import add_address, count, seconds
 
 if TYPE_CHECKING:
-    from solver_service.engine import Engine
-
     from mwp_core.rpc.channels import Endpoint
     from mwp_core.rpc.server import ServerSettings
+    from solver_service.engine import Engine
 
 _Serve: TypeAlias = "Callable[[argparse.Namespace, ServerSettings], Coroutine[Any, Any, None]]"
 
@@ -86,6 +86,8 @@ def _add_upstream(parser: argparse.ArgumentParser) -> None:
 
 
 def _run(name: str, serve: _Serve, arguments: argparse.Namespace) -> int:
+    # gRPC's own notes are not JSON. It reads this when it is imported.
+    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
     import asyncio
 
     from mwp_core.rpc.logs import start_logging
@@ -127,9 +129,8 @@ async def _serve_retriever(arguments: argparse.Namespace, settings: "ServerSetti
 
 def _load_engine(folder: Path | None, device: str) -> "Engine":
     # Importing torch takes seconds, so it waits until the port is open and liveness can answer.
-    from solver_service.engine import Engine
-
     from realmwp.locations import SHIPPED_MODEL
+    from solver_service.engine import Engine
 
     return Engine.load(folder or SHIPPED_MODEL, device)
 

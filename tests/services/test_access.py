@@ -4,7 +4,6 @@ import asyncio
 from contextlib import asynccontextmanager
 
 import pytest
-import trustme
 
 from gateway.server import retriever_service, solver_service
 from mwp_core.errors import InputError, RealmwpError, UnavailableError
@@ -15,6 +14,7 @@ from mwp_core.rpc.health import is_serving
 from mwp_core.rpc.tls import Tls
 from realmwp.client import AsyncClient
 from solver_service import server as solver_server
+from tests.support.certificates import certificates
 from tests.support.in_process import gateway_to, retriever_over, running, solver_over
 from tests.support.waiting import in_event_loop
 
@@ -118,17 +118,6 @@ async def test_callers_keys_stop_at_the_gateway_which_has_its_own_for_the_retrie
                 assert await client.forget(await client.remember(TEXT, "3+4"))
         async with through_gateway(memories) as target, AsyncClient(target, api_key="own") as client:
             await assert_read_only(client, "--retriever-key")
-
-
-def certificates(folder):
-    folder.mkdir()
-    authority = trustme.CA()
-    issued = authority.issue_cert("127.0.0.1")
-    tls = Tls(folder / "cert.pem", folder / "key.pem", folder / "ca.pem")
-    issued.cert_chain_pems[0].write_to_path(tls.cert)
-    issued.private_key_pem.write_to_path(tls.key)
-    authority.cert_pem.write_to_path(tls.ca)
-    return tls
 
 
 async def assert_cannot_connect(target, **options):

@@ -101,5 +101,5 @@ async def test_the_retriever_is_asked_once_a_batch(memory, monkeypatch):
         tasks = [await queued(solver, text, options=SolveOptions()) for text in texts]
         await answers(solver, *tasks)
         await retriever.close()
-    assert asked == [(texts, 2)]
+    assert asked == [(["first"], 0), (texts, 2)]
     assert [task.result()[0].neighbours for task in tasks] == search(texts, 2).neighbours

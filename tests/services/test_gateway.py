@@ -108,7 +108,7 @@ async def test_an_answer_is_stored_under_the_model_that_gave_it_not_the_one_last
         slow = asyncio.create_task(it.solve())
         await until(lambda: it.engine.batches)
         it.solver.engine = EchoEngine("second")
-        await it.gateway.model(LOCAL)
+        await it.gateway.model_version(LOCAL)
         it.engine.go.set()
         assert (await slow).model_version == "first"
         following = await it.solve()

@@ -183,7 +183,8 @@ class SteadyLoad:
     _numbers = itertools.count(100)
 
     def __init__(self, call, threads=3, pause=0.01):
-        self.results, self.errors = [], []
+        self.errors = []
+        self._by_number = {}
         self._call, self._pause = call, pause
         self._stopping = threading.Event()
         self._threads = [threading.Thread(target=self._work, daemon=True) for _ in range(threads)]
@@ -191,15 +192,24 @@ class SteadyLoad:
     def _work(self):
         while not self._stopping.wait(self._pause):
             try:
-                self.results.append(self._call(next(self._numbers)))
+                number = next(self._numbers)
+                self._by_number[number] = self._call(number)
             except RealmwpError as error:
                 self.errors.append(error)
 
+    @property
+    def results(self):
+        return list(self._by_number.values())
+
     def wait_for(self, count):
-        """The results of `count` more calls, not counting as many as were in flight."""
-        first = len(self.results) + len(self._threads)
-        eventually(lambda: len(self.results) >= first + count)
-        return self.results[first : first + count]
+        """The results of at least `count` calls that start from now on."""
+        now = next(self._numbers)
+
+        def later():
+            return [result for number, result in self._by_number.copy().items() if number > now]
+
+        eventually(lambda: len(later()) >= count)
+        return later()
 
     def __enter__(self):
         for thread in self._threads:
