@@ -1,0 +1,118 @@
+// The page's state, and what each control does to it.
+
+import { post } from "./api.js";
+import { announce, button, byId, fill } from "./dom.js";
+import { EXAMPLES } from "./examples.js";
+import { explain, language, showFixedWords, switchLanguage, words } from "./language.js";
+import { recallView } from "./recall-view.js";
+import { solutionView, summary } from "./solution-view.js";
+import { Teaching } from "./teaching.js";
+import { lightUpTies } from "./ties.js";
+
+/** {text, solution}, and `alone`, the solution without recalled problems, while the switch is off. */
+let shown = null;
+let failure = null;
+let asking = new AbortController();
+const teaching = new Teaching({ solve, fail });
+
+function show() {
+  byId("failure").textContent = failure ? explain(failure.message) : "";
+  byId("welcome").hidden = Boolean(shown);
+  byId("result").hidden = !shown;
+  if (!shown) return;
+  const { text, solution, alone } = shown;
+  const onShow = alone ?? solution;
+  // A bare calculation is worked out without the model, so recalling and teaching do not bear on it.
+  const isCalculation = solution.confidence === 1 && !solution.neighbours.length;
+  byId("teach").hidden = byId("recall").hidden = solution.status === "refused" || isCalculation;
+  byId("solution").dataset.status = onShow.status;
+  byId("use-recalled").checked = !alone;
+  byId("use-recalled").disabled = !solution.neighbours.length;
+  const onChoose = (expression) => teaching.propose(expression);
+  fill(byId("working"), solutionView(text, onShow, { isAlone: Boolean(alone), onChoose }));
+  fill(byId("recalled"), recallView(solution, alone, teaching.taughtIds));
+}
+
+function fail(error) {
+  failure = error;
+  show();
+  byId("failure").scrollIntoView({ block: "nearest" });
+}
+
+function setBusy(isBusy) {
+  byId("solve").textContent = isBusy ? words.solving : words.solve;
+  byId("result").setAttribute("aria-busy", isBusy);
+}
+
+/** Gives `use` the solution, unless something else has been asked for since. */
+async function ask(request, use) {
+  asking.abort();
+  const { signal } = (asking = new AbortController());
+  setBusy(true);
+  announce("");
+  const { solution, error } = await post("solve", request, signal).then(
+    (solution) => ({ solution }),
+    (error) => (error.isAboutInput ? { solution: refusal(error.message) } : { error }),
+  );
+  if (signal.aborted) return;
+  setBusy(false);
+  if (error) return fail(error);
+  failure = null;
+  use(solution);
+  show();
+  announce(summary(solution));
+}
+
+function refusal(reason) {
+  return { status: "refused", reason, answer: "", quantities: [], neighbours: [] };
+}
+
+function solve(text) {
+  return ask({ text }, (solution) => {
+    shown = { text, solution };
+    teaching.startOn(text, solution.quantities);
+  });
+}
+
+async function solveTyped() {
+  await solve(byId("problem").value);
+  // On a phone the answer may lie below the fold.
+  if (!failure) document.querySelector(".outcome")?.scrollIntoView({ block: "nearest" });
+}
+
+function useRecalled(isOn) {
+  if (!isOn) return ask({ text: shown.text, k: 0 }, (alone) => (shown.alone = alone));
+  asking.abort();
+  setBusy(false);
+  shown.alone = null;
+  show();
+  announce(summary(shown.solution));
+}
+
+function showAll() {
+  showFixedWords();
+  const examples = EXAMPLES[language].map(([label, text]) =>
+    button(label, () => {
+      byId("problem").value = text;
+      solveTyped();
+    }),
+  );
+  fill(byId("examples"), examples);
+  show();
+  teaching.show();
+}
+
+byId("ask").addEventListener("submit", (event) => {
+  event.preventDefault();
+  solveTyped();
+});
+byId("problem").addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) byId("ask").requestSubmit();
+});
+byId("use-recalled").addEventListener("change", (event) => useRecalled(event.target.checked));
+byId("language").addEventListener("click", () => {
+  switchLanguage();
+  showAll();
+});
+lightUpTies(byId("solution"));
+showAll();
