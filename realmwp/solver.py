@@ -13,6 +13,7 @@ from mwp_core.quantities import read_question
 from mwp_core.solution import Neighbour, Solution, SolveOptions
 from realmwp.locations import SHIPPED_MODEL
 from realmwp.memories import open_memory
+from solver_service.device import index_device
 
 if TYPE_CHECKING:
     from solver_service.engine import Engine
@@ -37,10 +38,10 @@ class Solver:
         self._device = device
         self._loading = threading.Lock()
         self._loaded: Engine | None = None
-        # A model or GPU asked for by name is checked now; the default waits, since teaching needs no torch.
+        # A model or GPU asked for by name is checked now; the default waits, since teaching needs no model.
         if model or device == "cuda":
             self._engine()
-        self._memory = open_memory(Path(memory) if memory else None, device, taught)
+        self._memory = open_memory(Path(memory) if memory else None, index_device(device), taught)
 
     def _engine(self) -> "Engine":
         with self._loading:

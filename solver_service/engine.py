@@ -1,20 +1,23 @@
 """From texts to solutions. The embedded command and the solver service both run this."""
 
+import importlib.util
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from mwp_core.errors import InputError
+from mwp_core.errors import InputError, UnavailableError
 from mwp_core.expression import parse
 from mwp_core.quantities import read_question
 from mwp_core.retrieval import Recall, Retriever
 from mwp_core.screening import bare_arithmetic, screen
 from mwp_core.solution import Neighbour, Solution, SolveOptions
 from solver_service.candidates import Deliberation
-from solver_service.device import choose_device
+from solver_service.compiled.network import CompiledNetwork
+from solver_service.device import choose_device, usable_cores
 from solver_service.explaining import explain, refusal, worked_out
-from solver_service.model_folder import Model, load_model
+from solver_service.model.state import Runner
 from solver_service.reasoner import Asked, Reasoner
+from solver_service.stored import StoredModel
 from solver_service.verdict import judge
 
 _WARM_UP = Neighbour("", "甲有8个球，乙有5个球，一共有多少个球？", "8+5", 1.0)
@@ -23,18 +26,23 @@ _WARM_UP = Neighbour("", "甲有8个球，乙有5个球，一共有多少个球�
 class Engine:
     """Thread-safe."""
 
-    def __init__(self, model: Model) -> None:
-        self.version = model.version
+    def __init__(self, model: StoredModel, network: Runner, *, shortcuts: bool = True) -> None:
+        """Without `shortcuts`, nothing is cached, pruned or skipped."""
+        self.version = model.manifest.version
         self._settings = model.settings
         self.defaults = SolveOptions(model.settings.k, model.settings.beam, model.settings.min_confidence)
-        self._reasoner = Reasoner(model)
+        self._reasoner = Reasoner(model, network, shortcuts=shortcuts)
 
     @classmethod
     def load(cls, folder: Path, device: str = "auto") -> "Engine":
-        chosen = choose_device(device)
-        model = load_model(Path(folder))
-        model.network.to(chosen)
-        return cls(model)
+        device, model = choose_device(device), StoredModel.read(Path(folder))
+        if device == "cpu" and model.graphs:
+            return cls(model, CompiledNetwork(model, usable_cores()))
+        if not importlib.util.find_spec("torch"):
+            raise UnavailableError(f"the model at {folder} runs only in torch, which is not installed")
+        from solver_service.model_folder import torch_network
+
+        return cls(model, torch_network(model).to(device))
 
     def warm_up(self) -> None:
         """Pay for lazy imports and first allocations now, and not on a caller's time."""

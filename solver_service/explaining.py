@@ -42,14 +42,14 @@ def explain(deliberation: Deliberation, verdict: Verdict) -> Solution:
             format_answer(question.text, other.tree),
             value_text(other.value),
             to_text(other.tree),
-            round(p, 3),
+            round(p, 2),
         )
         for other, p in verdict.ranked[1 : 1 + _ALTERNATIVES_SHOWN]
         if p >= _LEAST_ALTERNATIVE
     ]
     return replace(
         worked_out(question, shown_tree(verdict.best)),
-        confidence=round(verdict.confidence, 3),
+        confidence=round(verdict.confidence, 2),
         neighbours=_weighted_neighbours(deliberation, verdict.best),
         alternatives=alternatives,
     )
@@ -89,6 +89,6 @@ def _weighted_neighbours(deliberation: Deliberation, chosen: Candidate) -> list[
     ]
     total = sum(support) or 1.0
     return [
-        replace(analogue.neighbour, weight=round(float(share / total), 3))
+        replace(analogue.neighbour, weight=round(float(share / total), 2))
         for analogue, share in zip(deliberation.analogues, support, strict=True)
     ]

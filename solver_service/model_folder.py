@@ -1,4 +1,4 @@
-"""A trained model on disk. Reading and writing it needs only torch and safetensors."""
+"""A model as a torch network: save it to a folder, and load it back."""
 
 import json
 from collections.abc import Mapping
@@ -6,42 +6,24 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
-from safetensors.torch import load_file, save
-from torch import Tensor
+from numpy.typing import NDArray
+from safetensors.numpy import save
 
-from mwp_core.artifacts import Manifest, read_manifest, staged_folder, write_manifest
-from solver_service.model.config import NetworkConfig
+from mwp_core.artifacts import Manifest, staged_folder, write_manifest
 from solver_service.model.network import Network
-from solver_service.notation import Notation, make_notation
+from solver_service.stored import (
+    PIECES_FILE,
+    SCALE_SUFFIX,
+    SETTINGS_FILE,
+    WEIGHTS_FILE,
+    ModelSettings,
+    StoredModel,
+)
 
-SETTINGS_FILE = "model.json"
-WEIGHTS_FILE = "weights.safetensors"
-PIECES_FILE = "tokenizer.json"
-SCALE_SUFFIX = ".scale"
 # Smaller tensors save little, and include the ones most sensitive to rounding.
 SMALLEST_QUANTISED = 100_000
-
-
-@dataclass(frozen=True)
-class ModelSettings:
-    notation: str
-    constants: list[str]
-    normalise: bool
-    """Whether the model was trained on normalised expressions."""
-    k: int
-    beam: int
-    temperature: float
-    """Of Eq. 1's softmax over the neighbours' scores; a large one weighs them equally."""
-    int8: bool
-    min_confidence: float = 0.8
-    ranking: dict[str, float] = field(default_factory=dict)
-    """Fitted weights that choose among candidates; without them the likeliest wins."""
-    calibration: dict[str, float] = field(default_factory=dict)
-    """Fitted weights that give the confidence; without them it is the raw probability."""
-
-    def make_notation(self) -> Notation:
-        return make_notation(self.notation, self.constants)
 
 
 @dataclass(frozen=True)
@@ -49,47 +31,60 @@ class Model:
     network: Network
     settings: ModelSettings
     pieces: str
-    """The word-piece tokenizer, as the JSON that the `tokenizers` package reads."""
     made_from: dict[str, Any] = field(default_factory=dict)
     version: str = ""
 
 
-def save_model(model: Model, folder: Path, *, exact: bool = False) -> Manifest:
-    """With `exact`, the weights keep their precision whatever the settings say."""
-    weights = {name: tensor.cpu().contiguous() for name, tensor in model.network.state_dict().items()}
-    if model.settings.int8 and not exact:
+def save_model(model: Model, folder: Path, *, for_serving: bool = True) -> Manifest:
+    """A model saved only to be trained keeps its precision, and gets no ONNX graphs."""
+    config = model.network.config
+    weights = {name: tensor.cpu().numpy() for name, tensor in model.network.state_dict().items()}
+    if for_serving and model.settings.int8:
         weights = _quantise(weights)
-    description = {"network": asdict(model.network.config), **asdict(model.settings)}
+    description = {"network": asdict(config), **asdict(model.settings)}
+    files = {
+        WEIGHTS_FILE: save(weights),
+        SETTINGS_FILE: json.dumps(description, indent=2).encode() + b"\n",
+        PIECES_FILE: model.pieces.encode(),
+    }
+    if for_serving and not config.question_sees_neighbour:
+        from solver_service.compiled.graphs import (
+            build_graphs,  # Fitting loads models with no onnx installed.
+        )
+
+        files |= build_graphs(config, weights)
     with staged_folder(folder) as staged:
-        (staged / WEIGHTS_FILE).write_bytes(save(weights))
-        (staged / SETTINGS_FILE).write_text(json.dumps(description, indent=2) + "\n", encoding="utf-8")
-        (staged / PIECES_FILE).write_text(model.pieces, encoding="utf-8")
+        for name, content in files.items():
+            (staged / name).write_bytes(content)
         return write_manifest(staged, "model", model.made_from)
 
 
 def load_model(folder: Path, dropout: float = 0.0) -> Model:
-    manifest = read_manifest(folder, "model")
-    description = json.loads((folder / SETTINGS_FILE).read_text(encoding="utf-8"))
-    network = Network(NetworkConfig(**description.pop("network")), dropout)
-    network.load_state_dict(_dequantise(load_file(folder / WEIGHTS_FILE)))
-    pieces = (folder / PIECES_FILE).read_text(encoding="utf-8")
-    return Model(network.eval(), ModelSettings(**description), pieces, manifest.made_from, manifest.version)
+    stored = StoredModel.read(folder)
+    manifest = stored.manifest
+    return Model(
+        torch_network(stored, dropout), stored.settings, stored.pieces, manifest.made_from, manifest.version
+    )
 
 
-def _quantise(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+def torch_network(stored: StoredModel, dropout: float = 0.0) -> Network:
+    network, weights = Network(stored.config, dropout), stored.weights
+    network.load_state_dict(
+        {
+            name: torch.from_numpy(weights[name] * weights.get(name + SCALE_SUFFIX, 1))
+            for name in weights
+            if not name.endswith(SCALE_SUFFIX)
+        }
+    )
+    return network.eval()
+
+
+def _quantise(weights: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
     """Symmetric int8, with one scale for each row."""
     stored = dict(weights)
-    for name, tensor in weights.items():
-        if tensor.dim() == 2 and tensor.numel() >= SMALLEST_QUANTISED:
-            scale = tensor.abs().amax(dim=1, keepdim=True).clamp(min=1e-12) / 127
-            stored[name] = (tensor / scale).round().to(torch.int8)
+    for name, matrix in weights.items():
+        if matrix.ndim == 2 and matrix.size >= SMALLEST_QUANTISED:
+            scale = np.abs(matrix).max(axis=1, keepdims=True).clip(min=1e-12) / 127
+            stored[name] = (matrix / scale).round().astype(np.int8)
             stored[name + SCALE_SUFFIX] = scale
     return stored
-
-
-def _dequantise(stored: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    return {
-        name: tensor * stored[name + SCALE_SUFFIX] if tensor.dtype == torch.int8 else tensor
-        for name, tensor in stored.items()
-        if not name.endswith(SCALE_SUFFIX)
-    }

@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-import torch
+import numpy as np
 
 from mwp_core.errors import ExpressionError
 from mwp_core.expression import ARITY, Expression, Number, Operation, parse, to_text
@@ -49,10 +49,10 @@ class Notation(ABC):
     def _open_grammar(self, operand_length: int) -> Grammar:
         """Operators owe their operands, and anything but the start token may follow anything."""
         outputs = self.slots + len(self.symbols)
-        owes = torch.zeros(outputs, dtype=torch.long)
+        owes = np.zeros(outputs, dtype=np.int64)
         for operator, arity in ARITY.items():
             owes[self.ids[operator]] = arity - 1
-        follows = torch.ones(outputs, outputs, dtype=torch.bool)
+        follows = np.ones((outputs, outputs), dtype=bool)
         follows[:, self.start] = False
         return Grammar(self.start, owes, follows, operand_length)
 
@@ -148,7 +148,7 @@ class InfixNotation(Notation):
 
     def grammar(self) -> Grammar:
         grammar = self._open_grammar(operand_length=1)
-        grammar.owes.zero_()
+        grammar.owes[:] = 0
         grammar.owes[self.ids[END]] = -1
         return grammar
 

@@ -5,29 +5,30 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-import torch
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
-from torch import Tensor
-from torch.nn.functional import normalize
 
 from mwp_core.errors import InputError
 from mwp_core.quantities import Question
 from mwp_core.solution import Neighbour
 from solver_service.candidates import Analogue, Deliberation, Proposal, Vote, pool
-from solver_service.device import mixed_precision
 from solver_service.likeness import Likeness, Profile
-from solver_service.model.analogy import begin, copyable_states
-from solver_service.model.inputs import QuestionTokens
-from solver_service.model.network import State
+from solver_service.model.analogy import along, copyable_states
+from solver_service.model.arrays import Array
+from solver_service.model.inputs import Questions, QuestionTokens
 from solver_service.model.search import Hypothesis, beam_search, score_expressions
-from solver_service.model_folder import Model
+from solver_service.model.state import Runner, State
 from solver_service.moving import Fits, fits_between, move
 from solver_service.recalled import Recalled, RecalledCache
+from solver_service.stored import StoredModel
 from solver_service.targets import target_tokens, target_tree
 from solver_service.tokeniser import Tokeniser, given_numbers
 
 # Question tokens times paths in one pass, which bounds the caches. A CPU gains nothing from more.
-_TOKENS_AT_ONCE = {"cpu": 3_000, "cuda": 100_000}
+_CPU_TOKENS_AT_ONCE, _GPU_TOKENS_AT_ONCE = 1_200, 100_000
+_CACHE_BYTES = 96 << 20
+# A beam this many nats behind the best one almost never wins, and costs as much.
+_MARGIN = 6.0
 _NOT_SCORED = -50.0
 
 
@@ -39,14 +40,18 @@ class Asked:
 
 
 class Reasoner:
-    def __init__(self, model: Model) -> None:
-        self._network, self._settings = model.network, model.settings
+    def __init__(self, model: StoredModel, network: Runner, *, shortcuts: bool) -> None:
+        self._network, self._settings = network, model.settings
         self._notation = model.settings.make_notation()
-        self._grammar = self._notation.grammar().to(model.network.device)
-        self._tokeniser = Tokeniser(
-            Tokenizer.from_str(model.pieces), self._notation, model.network.config.window
+        self._grammar = self._notation.grammar().for_network(network)
+        self._tokeniser = Tokeniser(Tokenizer.from_str(model.pieces), self._notation, model.config.window)
+        self._margin = _MARGIN if shortcuts else float("inf")
+        self._recalled = RecalledCache(
+            network,
+            self._tokeniser,
+            normalised=model.settings.normalise,
+            size=_CACHE_BYTES if shortcuts else 0,
         )
-        self._recalled = RecalledCache(model, self._tokeniser)
 
     def ask(self, question: Question, neighbours: Sequence[Neighbour]) -> Asked:
         """Raises LimitError for a question beyond the model's window."""
@@ -54,7 +59,7 @@ class Reasoner:
 
     def deliberate(self, asked: Sequence[Asked], beam: int) -> list[Deliberation]:
         done: dict[int, Deliberation] = {}
-        with torch.inference_mode(), mixed_precision(self._network.device):
+        with self._network.inferring():
             for places in self._batches(asked):
                 done.update(
                     zip(places, self._deliberate([asked[place] for place in places], beam), strict=True)
@@ -67,7 +72,7 @@ class Reasoner:
         for place in sorted(range(len(asked)), key=lambda place: len(asked[place].tokens.words)):
             batch.append(place)
             tokens += len(asked[place].tokens.words) * (1 + len(asked[place].neighbours))
-            if tokens >= _TOKENS_AT_ONCE[self._network.device.type]:
+            if tokens >= (_GPU_TOKENS_AT_ONCE if self._network.on_gpu else _CPU_TOKENS_AT_ONCE):
                 yield batch
                 batch, tokens = [], 0
         if batch:
@@ -79,25 +84,24 @@ class Reasoner:
         recalled = [[read[z.text, z.expression] for z in nearest] for nearest in neighbours]
         # Path 0 has no neighbour. It has weight only when there is none, but always gives a second opinion.
         width = 1 + max(map(len, recalled))
-        weights = torch.zeros(len(batch), width)
+        weights = np.zeros((len(batch), width), dtype=np.float32)
         for row, nearest in zip(weights, neighbours, strict=True):
-            scores = torch.tensor([neighbour.score for neighbour in nearest])
-            row[0], row[1 : 1 + len(nearest)] = (
-                not nearest,
-                (scores / self._settings.temperature).softmax(dim=0),
-            )
+            odds = np.exp([(neighbour.score - 1) / self._settings.temperature for neighbour in nearest])
+            row[0], row[1 : 1 + len(nearest)] = not nearest, odds / odds.sum()
         paths = [[None, *(z.encoded for z in zs), *[None] * (width - 1 - len(zs))] for zs in recalled]
-        state = begin(self._network, [asked.tokens for asked in batch], paths)
+        tokens = [asked.tokens for asked in batch]
+        state = along(self._network, self._network.read(Questions.of(tokens, self._network.array)), paths)
+        states = copyable_states(state, tokens)
 
         analogues, votes = [], []
         for row, asked in enumerate(batch):
             compared = self._compare(
-                asked.question, copyable_states(state, row), neighbours[row], recalled[row], weights[row, 1:]
+                asked.question, states[row], neighbours[row], recalled[row], weights[row, 1:]
             )
             analogues.append(compared[0])
             votes.append(compared[1])
-        weights = weights.to(self._network.device)
-        found = beam_search(self._network, self._grammar, state, weights, beam)
+        weights = self._network.array(weights)
+        found = beam_search(self._network, self._grammar, state, weights, beam, self._margin)
         moved = self._score_votes(batch, votes, found, state, weights)
         return [
             Deliberation(
@@ -112,10 +116,10 @@ class Reasoner:
     def _compare(
         self,
         question: Question,
-        states: Tensor,
+        states: NDArray[np.float32],
         neighbours: Sequence[Neighbour],
         recalled: Sequence[Recalled],
-        weights: Tensor,
+        weights: Array,
     ) -> tuple[list[Analogue], list[Vote]]:
         profile = Profile.of(question)
         analogues, votes = [], []
@@ -135,12 +139,11 @@ class Reasoner:
                 votes += [Vote(analogue, one) for one in move(z.tree, z.question, question, fits)]
         return analogues, votes
 
-    def _roles(self, z: Recalled, states: Tensor) -> Fits | None:
+    def _roles(self, z: Recalled, states: NDArray[np.float32]) -> Fits | None:
         """The cosine between the model's states for each pair of quantities, where a quantity is one token."""
         if z.encoded is None or not self._notation.slots:
             return None
-        cosines = normalize(z.encoded.copyable_states.float()) @ normalize(states.float()).T
-        return cosines.double().cpu().numpy()
+        return (_directions(z.encoded.copyable_states) @ _directions(states).T).astype(np.float64)
 
     def _decode(self, question: Question, hypotheses: Sequence[Hypothesis]) -> Iterator[Proposal]:
         given = given_numbers(question)
@@ -154,7 +157,7 @@ class Reasoner:
         votes: Sequence[Sequence[Vote]],
         found: Sequence[Sequence[Hypothesis]],
         state: State,
-        weights: Tensor,
+        weights: Array,
     ) -> list[list[Proposal]]:
         """The model's probability for each moved expression, computed only where the beam has not met it."""
         written = [
@@ -184,3 +187,8 @@ class Reasoner:
         except InputError:
             return ()
         return tuple(tokens[1:].tolist())
+
+
+def _directions(states: NDArray[np.float32]) -> NDArray[np.float32]:
+    lengths: NDArray[np.float32] = np.linalg.norm(states, axis=1, keepdims=True)
+    return states / lengths

@@ -14,11 +14,10 @@ from mwp_core.solution import Neighbour
 from solver_service.binding import bind
 from solver_service.likeness import Profile
 from solver_service.model.analogy import Encoded, encode
-from solver_service.model_folder import Model
+from solver_service.model.state import Runner
 from solver_service.targets import target_tokens, target_tree
 from solver_service.tokeniser import Tokeniser
 
-CACHE_BYTES = 96 << 20
 _BYTES_BESIDE_TENSORS = 32 << 10
 
 
@@ -38,9 +37,10 @@ class Recalled:
 class RecalledCache:
     """Keyed by text and expression, so no change to a memory can make an entry stale. Thread-safe."""
 
-    def __init__(self, model: Model, tokeniser: Tokeniser) -> None:
-        self._model, self._tokeniser = model, tokeniser
-        self._kept: LRUCache[tuple[str, str], Recalled] = LRUCache(CACHE_BYTES, getsizeof=Recalled.size)
+    def __init__(self, network: Runner, tokeniser: Tokeniser, *, normalised: bool, size: int) -> None:
+        """`size` is in bytes."""
+        self._network, self._tokeniser, self._normalised = network, tokeniser, normalised
+        self._kept: LRUCache[tuple[str, str], Recalled] = LRUCache(size, getsizeof=Recalled.size)
         self._lock = threading.Lock()
 
     def read(self, neighbours: Iterable[Neighbour]) -> dict[tuple[str, str], Recalled]:
@@ -56,17 +56,15 @@ class RecalledCache:
                 new[text, expression] = Recalled(question, tree, Profile.of(question))
         self._encode(new.values())
         with self._lock:
-            self._kept.update(new)
+            self._kept.update((key, one) for key, one in new.items() if one.size() <= self._kept.maxsize)
         return found | new
 
     def _encode(self, problems: Iterable[Recalled]) -> None:
-        network, notation = self._model.network, self._tokeniser.notation
+        network, notation = self._network, self._tokeniser.notation
         fitting, questions, expressions = [], [], []
         for problem in problems:
             with suppress(InputError):
-                target = target_tree(
-                    problem.tree, problem.question, normalised=self._model.settings.normalise
-                )
+                target = target_tree(problem.tree, problem.question, normalised=self._normalised)
                 expression = target_tokens(target, problem.question, notation, network.config.max_steps)
                 questions.append(self._tokeniser.tokens(problem.question))
                 expressions.append(expression)

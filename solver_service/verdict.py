@@ -7,7 +7,7 @@ import numpy as np
 
 from solver_service.candidates import Candidate, Deliberation
 from solver_service.evidence import Evidence, candidate_evidence, confidence_evidence, weigh
-from solver_service.model_folder import ModelSettings
+from solver_service.stored import ModelSettings
 
 # For a problem that the memory holds word for word. Banks have their slips too.
 RECALLED_CONFIDENCE = 0.99

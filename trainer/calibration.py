@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from mwp_core.expression.values import TOLERANCE
 from solver_service.candidates import Deliberation
 from solver_service.evidence import Evidence, candidate_evidence
-from solver_service.model_folder import ModelSettings
+from solver_service.stored import ModelSettings
 from solver_service.verdict import judge
 
 TARGET_PRECISION = 0.95
@@ -51,7 +51,7 @@ def calibrate(settings: ModelSettings, trials: Sequence[Trial], firmness: float)
     settings = replace(settings, calibration=_fit_choices(choices, settings.calibration, firmness))
 
     real = [
-        (judge(trial.deliberation, settings).confidence, right)
+        (round(judge(trial.deliberation, settings).confidence, 2), right)
         for trial, right in zip(trials, rights, strict=True)
         if trial.real
     ]

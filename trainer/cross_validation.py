@@ -9,6 +9,7 @@ from mwp_core.errors import InputError
 from mwp_core.files import FileOptions, read_rows
 from mwp_core.solution import SolveOptions
 from retriever_service.memory import Memory
+from solver_service.device import index_device
 from solver_service.engine import Engine
 from trainer.corpus import Report, read_bank
 from trainer.evaluation import evaluate, score
@@ -37,7 +38,7 @@ def cross_validate(plan: Plan, folds: int, device: str, report: Report) -> dict[
         write_problems(held, problems[fold::folds])
         write_problems(rest, [problem for place, problem in enumerate(problems) if place % folds != fold])
         train(replace(plan, files=Files([rest], exclude=[held]), out=out), device, report)
-        with Memory.open(out / MEMORY, device=device) as memory:
+        with Memory.open(out / MEMORY, device=index_device(device)) as memory:
             rows = read_rows(held, FileOptions())
             scores.append(
                 score(evaluate(rows, Engine.load(out / MODEL, device), memory, SolveOptions()).outcomes)

@@ -15,6 +15,7 @@ from mwp_core.solution import SolveOptions
 from retriever_service.build import build_memory
 from retriever_service.memory import Memory
 from retriever_service.vectors import WordVectors
+from solver_service.device import index_device
 from solver_service.engine import Engine
 from solver_service.model_folder import Model, save_model
 from trainer.calibration import calibrate
@@ -42,12 +43,12 @@ def finish(plan: Plan, model: Model, device: str) -> dict[str, Any]:
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=plan.out)))
         build_memory((problem for _, problem in saved_problems(prepared, "train")), scratch / "bank", vectors)
-        bank = stack.enter_context(Memory.open(scratch / "bank", device=device))
+        bank = stack.enter_context(Memory.open(scratch / "bank", device=index_device(device)))
         if model.settings.ranking:
             starter = None
             if plan.preset.starter_draws:
                 build_starter_memory(scratch / "starter", vectors)
-                starter = stack.enter_context(Memory.open(scratch / "starter", device=device))
+                starter = stack.enter_context(Memory.open(scratch / "starter", device=index_device(device)))
             # Read back from disk, so that confidence is fitted to the rounded weights that will serve.
             save_model(model, scratch / MODEL)
             problems = [problem for problems in valid.values() for problem in problems]

@@ -11,7 +11,8 @@ from mwp_core.errors import ArtifactError, InputError
 from solver_service.features import FEATURE_COUNT
 from solver_service.model.config import NetworkConfig
 from solver_service.model.network import Network
-from solver_service.model_folder import Model, ModelSettings
+from solver_service.model_folder import Model
+from solver_service.stored import ModelSettings
 from solver_service.tokeniser import QUANTITY_PIECE, Tokeniser
 from trainer import priors
 from trainer.presets import Preset

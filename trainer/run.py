@@ -56,7 +56,9 @@ def ensure_prepared(plan: Plan, report: Report) -> None:
         for source in prepared.sources
     ]
     origin = {"start": {"version": start.version, **start.made_from}} if start else model.made_from
-    save_model(replace(model, made_from={**origin, "data": data}), plan.out / INITIAL_MODEL, exact=True)
+    save_model(
+        replace(model, made_from={**origin, "data": data}), plan.out / INITIAL_MODEL, for_serving=False
+    )
     # The prepared folder appears last and whole, so a run killed before then just prepares again.
     with staged_folder(folder) as staged:
         prepared.save(staged)

@@ -41,6 +41,7 @@ def _counts(text: str) -> list[int]:
 def run(arguments: argparse.Namespace) -> int:
     from mwp_core.files import read_rows
     from realmwp.memories import open_memory
+    from solver_service.device import index_device
     from solver_service.engine import Engine
     from trainer.evaluation import evaluate, score
     from trainer.evaluation_report import new_figure, plot, tables
@@ -59,7 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
     rows = list(read_rows(arguments.file, file_options(arguments)))
     engine = Engine.load(arguments.model or SHIPPED_MODEL, arguments.device)
     main_k = engine.defaults.k if options.k is None else options.k
-    with open_memory(arguments.memory, arguments.device, arguments.taught) as memory:
+    with open_memory(arguments.memory, index_device(arguments.device), arguments.taught) as memory:
         evaluation = evaluate(rows, engine, memory, options)
         summary = evaluation.summary() | {"model_version": engine.version, "memory_version": memory.version}
         summary["by_k"] = [

@@ -1,1 +1,1 @@
-"""The REAL network and its decoding. Token ids in, probabilities out: it needs only torch and numpy."""
+"""The REAL network, and decoding from it: token ids in, probabilities out."""

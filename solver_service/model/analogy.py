@@ -3,56 +3,59 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import torch
-from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
+import numpy as np
+from numpy.typing import NDArray
 
-from solver_service.model.inputs import NOT_COPYABLE, Ids, Questions, QuestionTokens, Steps
-from solver_service.model.layers import Cache
-from solver_service.model.network import Network, State
+from solver_service.model.arrays import Array, floats_on_host, library_of
+from solver_service.model.inputs import NOT_COPYABLE, Ids, Questions, QuestionTokens, Steps, presence
 from solver_service.model.search import SMALLEST_PROBABILITY
+from solver_service.model.state import Cache, Reading, Runner, State
 
 
 class Encoded(NamedTuple):
     """A solved problem as Z. Nothing in it depends on X, so it can be kept."""
 
-    keys_values: Tensor  # (S, 2 * analogy layers, H, d): every layer's keys, then every layer's values
-    copyable_states: Tensor  # (copyable tokens, D)
+    keys_values: Array  # (2 * analogy layers, S, H, d): every layer's keys, then every layer's values
+    copyable_states: NDArray[np.float32]  # (copyable tokens, D)
     log_probability: float
     """Of its own expression, as the model would have written it alone."""
 
 
-def encode(
-    network: Network, questions: Sequence[QuestionTokens], expressions: Sequence[Ids]
-) -> list[Encoded]:
+def encode(network: Runner, questions: Sequence[QuestionTokens], expressions: Sequence[Ids]) -> list[Encoded]:
     """Each expression begins with the start token."""
     if not questions:
         return []
-    steps = Steps.causal(expressions, network.device)
-    probabilities, state = network.step(network.read(Questions.of(questions, network.device)).alone, steps)
-    following = probabilities[:, 0, :-1].gather(2, steps.tokens[:, 1:, None]).squeeze(2)  # (B, T - 1)
-    logs = (following.clamp(min=SMALLEST_PROBABILITY).log() * steps.present[:, 1:]).sum(dim=1).tolist()
+    steps = Steps.causal(expressions, network.array)
+    probabilities, state = network.step(network.read(Questions.of(questions, network.array)).alone, steps)
+    logs = np.log(floats_on_host(probabilities[:, 0]).clip(min=SMALLEST_PROBABILITY))  # (B, T, O)
     cache = network.as_neighbours(state, steps.present)
-    keys_values = torch.stack([*cache.keys, *cache.values], dim=2)
+    stack = library_of(cache.present).stack
     return [
-        Encoded(keys_values[row, cache.present[row]], copyable_states(state, row), log)
-        for row, log in enumerate(logs)
+        Encoded(
+            stack([layer[row, cache.present[row]] for layer in (*cache.keys, *cache.values)]),
+            states,
+            float(logs[row, np.arange(len(expression) - 1), expression[1:]].sum()),
+        )
+        for row, (expression, states) in enumerate(
+            zip(expressions, copyable_states(state, questions), strict=True)
+        )
     ]
 
 
-def copyable_states(state: State, problem: int) -> Tensor:
-    return state.question[problem, state.copies[problem] != NOT_COPYABLE]
+def copyable_states(state: State, questions: Sequence[QuestionTokens]) -> list[NDArray[np.float32]]:
+    by_token = zip(floats_on_host(state.question), questions, strict=True)
+    return [states[np.flatnonzero(question.copies != NOT_COPYABLE)] for states, question in by_token]
 
 
-def begin(
-    network: Network, questions: Sequence[QuestionTokens], paths: Sequence[Sequence[Encoded | None]]
-) -> State:
+def along(network: Runner, reading: Reading, paths: Sequence[Sequence[Encoded | None]]) -> State:
     """`paths[b][p]` is the Z for path p of problem b, or None for no Z. All problems have as many paths."""
-    reading = network.read(Questions.of(questions, network.device))
     keys = reading.alone.upper.keys
-    nothing = keys[0].new_zeros(0, 2 * len(keys), *keys[0].shape[2:])
-    rows = [nothing if encoded is None else encoded.keys_values for problem in paths for encoded in problem]
-    by_layer = pad_sequence(rows, batch_first=True).unbind(dim=2)  # each (B * P, S, H, d)
-    lengths = torch.tensor([len(row) for row in rows], device=network.device)
-    present = torch.arange(by_layer[0].shape[1], device=network.device) < lengths[:, None]
-    return network.relate(reading, Cache(list(by_layer[: len(keys)]), list(by_layer[len(keys) :]), present))
+    rows = [path and path.keys_values for problem in paths for path in problem]
+    present = presence([() if row is None else row[0] for row in rows])
+    shape = (2 * len(keys), *present.shape, *keys[0].shape[2:])  # (2 * layers, B * P, S, H, d)
+    padded = library_of(keys[0]).zeros(shape, dtype=keys[0].dtype, device=keys[0].device)
+    for place, row in enumerate(rows):
+        if row is not None:
+            padded[:, place, : row.shape[1]] = row
+    neighbours = Cache(list(padded[: len(keys)]), list(padded[len(keys) :]), network.array(present))
+    return network.relate(reading, neighbours)

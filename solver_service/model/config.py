@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+QUESTION_SEGMENT, EXPRESSION_SEGMENT = 0, 1
+
 
 @dataclass(frozen=True)
 class NetworkConfig:
@@ -27,6 +29,10 @@ class NetworkConfig:
     question_sees_neighbour: bool = True
     """As published. When off, only the expression looks at Z, so the question is read once for all K."""
     norm_epsilon: float = 1e-12
+
+    @property
+    def depth(self) -> int:
+        return self.representation_layers + self.analogy_layers
 
     @property
     def outputs(self) -> int:

@@ -1,15 +1,16 @@
 """Token sequences, and their padding into batches."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
+
+from solver_service.model.arrays import Array
 
 Ids = NDArray[np.int64]
+ToArray = Callable[[NDArray[Any]], Array]
 NOT_COPYABLE = -1
 
 
@@ -21,37 +22,37 @@ class QuestionTokens:
     symbols: Ids  # (V,) the output that generating each symbol gives: a constant may equal a quantity
 
 
-def pad(sequences: Sequence[Ids], fill: int = 0) -> Tensor:
+def pad(sequences: Sequence[Ids], fill: int = 0) -> Ids:
     """(len(sequences), longest, ...)"""
     longest = max(map(len, sequences))
     padded = np.full((len(sequences), longest, *sequences[0].shape[1:]), fill, dtype=np.int64)
     for row, sequence in zip(padded, sequences, strict=True):
         row[: len(sequence)] = sequence
-    return torch.from_numpy(padded)
+    return padded
 
 
-def presence(sequences: Sequence[Ids]) -> Tensor:
+def presence(sequences: Sequence[Array]) -> NDArray[np.bool_]:
     """(len(sequences), longest): true where there is a token."""
-    lengths = torch.tensor([len(sequence) for sequence in sequences])
-    return torch.arange(int(lengths.max())) < lengths[:, None]
+    lengths = np.array([len(sequence) for sequence in sequences])
+    return np.less(np.arange(lengths.max()), lengths[:, None])
 
 
 class Questions(NamedTuple):
-    words: Tensor  # (B, L)
-    features: Tensor  # (B, L, F)
-    copies: Tensor  # (B, L)
-    symbols: Tensor  # (B, V)
-    present: Tensor  # (B, L)
+    words: Array  # (B, L)
+    features: Array  # (B, L, F)
+    copies: Array  # (B, L)
+    symbols: Array  # (B, V)
+    present: Array  # (B, L)
 
     @classmethod
-    def of(cls, questions: Sequence[QuestionTokens], device: torch.device) -> "Questions":
+    def of(cls, questions: Sequence[QuestionTokens], array: ToArray) -> "Questions":
         words = [question.words for question in questions]
         return cls(
-            pad(words).to(device),
-            pad([question.features for question in questions]).to(device),
-            pad([question.copies for question in questions], NOT_COPYABLE).to(device),
-            pad([question.symbols for question in questions]).to(device),
-            presence(words).to(device),
+            array(pad(words)),
+            array(pad([question.features for question in questions])),
+            array(pad([question.copies for question in questions], NOT_COPYABLE)),
+            array(pad([question.symbols for question in questions])),
+            array(presence(words)),
         )
 
 
@@ -62,16 +63,16 @@ class Steps(NamedTuple):
     each one attends to. Beams and candidates therefore share one cache and differ only in this mask.
     """
 
-    tokens: Tensor  # (B, T)
-    positions: Tensor  # (B, T) each token's place in its own expression
-    present: Tensor  # (B, T)
-    sees: Tensor  # (B, T, E)
+    tokens: Array  # (B, T)
+    positions: Array  # (B, T) each token's place in its own expression
+    present: Array  # (B, T)
+    sees: Array  # (B, T, E)
 
     @classmethod
-    def causal(cls, expressions: Sequence[Ids], device: torch.device) -> "Steps":
+    def causal(cls, expressions: Sequence[Ids], array: ToArray) -> "Steps":
         """Each expression begins with the start token, and each token sees those up to itself."""
-        tokens = pad(expressions).to(device)
+        tokens = pad(expressions)
         rows, length = tokens.shape
-        order = torch.arange(length, device=device)
-        sees = (order[None, :] <= order[:, None]).expand(rows, -1, -1)
-        return cls(tokens, order.expand(rows, -1), presence(expressions).to(device), sees)
+        positions = np.tile(np.arange(length), (rows, 1))
+        sees = np.tile(np.tri(length, dtype=bool), (rows, 1, 1))
+        return cls(array(tokens), array(positions), array(presence(expressions)), array(sees))

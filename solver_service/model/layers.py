@@ -11,45 +11,31 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from solver_service.model.config import NetworkConfig
+from solver_service.model.state import Cache
 
 
 class Layout:
-    """Moves between rows with padding, which attention needs, and the real tokens alone."""
+    """Moves between rows with padding, which attention needs, and the real tokens alone.
 
-    def __init__(self, present: Tensor) -> None:
-        self.rows, self.length = present.shape
+    On a GPU the padding stays: counting the real tokens would make the host wait for the device.
+    """
+
+    def __init__(self, present: Tensor, *, keep_padding: bool) -> None:
+        self._shape = tuple(present.shape)
         flat = present.flatten()
-        self._real = flat.nonzero().squeeze(1)
+        self._real = None if keep_padding else flat.nonzero().squeeze(1)
         # Padding borrows an earlier token's state; masks keep it from being read.
-        self._source = (flat.cumsum(0) - 1).clamp(min=0)
+        self._source = None if keep_padding else (flat.cumsum(0) - 1).clamp(min=0)
 
     def pack(self, padded: Tensor) -> Tensor:
-        return padded.flatten(0, 1).index_select(0, self._real)  # (R, T, D) -> (N, D)
+        """(R, T, D) -> (N, D)"""
+        flat = padded.flatten(0, 1)
+        return flat if self._real is None else flat.index_select(0, self._real)
 
     def pad(self, packed: Tensor) -> Tensor:
-        return packed.index_select(0, self._source).unflatten(0, (self.rows, self.length))  # (R, T, D)
-
-
-class Cache(NamedTuple):
-    """Keys and values by layer. `present` covers those that every later token sees; they come first."""
-
-    keys: list[Tensor]  # each (R, S, H, d)
-    values: list[Tensor]
-    present: Tensor  # (R, at most S)
-
-    def select(self, rows: Tensor) -> "Cache":
-        return Cache(
-            [keys.index_select(0, rows) for keys in self.keys],
-            [values.index_select(0, rows) for values in self.values],
-            self.present.index_select(0, rows),
-        )
-
-    def then(self, later: "Cache") -> "Cache":
-        return Cache(
-            [torch.cat(pair, dim=1) for pair in zip(self.keys, later.keys, strict=True)],
-            [torch.cat(pair, dim=1) for pair in zip(self.values, later.values, strict=True)],
-            torch.cat([self.present, later.present], dim=1),
-        )
+        """(N, D) -> (R, T, D)"""
+        flat = packed if self._source is None else packed.index_select(0, self._source)
+        return flat.reshape(*self._shape, -1)
 
 
 class Layer(nn.Module):
@@ -96,16 +82,17 @@ def run_layers(
     cache: Cache | None,
     sees: Tensor | None = None,
     *,
+    keep_padding: bool,
     keys_only_in_last: bool = False,
 ) -> Pass:
     """Run new tokens over `cache`. Without `sees` they are a question, whose tokens all see each other."""
     shared = present[:, :0] if cache is None else cache.present
-    if sees is None:
+    if cache is None or sees is None:
         shared = torch.cat([shared, present], dim=1)
         mask = shared[:, None]  # (R, 1, S)
     else:
-        mask = torch.cat([shared[:, None].expand(-1, sees.shape[1], -1), sees], dim=2)  # (R, T, S)
-    layout = Layout(present)
+        mask = cache.mask(sees)
+    layout = Layout(present, keep_padding=keep_padding)
     states = layout.pack(states)
     grown = Cache([], [], shared)
     queries = None

@@ -8,50 +8,26 @@ Shapes: B problems, P paths a problem (one for each Z), L question tokens, T exp
 D the width, O outputs (copy slots, then symbols).
 """
 
-from typing import NamedTuple, cast
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, cast
 
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from solver_service.model.config import NetworkConfig
+from solver_service.model.config import EXPRESSION_SEGMENT, QUESTION_SEGMENT, NetworkConfig
 from solver_service.model.inputs import NOT_COPYABLE, Questions, Steps
-from solver_service.model.layers import Cache, Layer, run_layers
+from solver_service.model.layers import Layer, Pass, run_layers
+from solver_service.model.state import Cache, Reading, State
 
-QUESTION_SEGMENT, EXPRESSION_SEGMENT = 0, 1
 BERT_INITIAL_DEVIATION = 0.02
 
 
-class State(NamedTuple):
-    """All that decoding carries from one step to the next."""
-
-    copies: Tensor  # (B, L)
-    symbols: Tensor  # (B, V)
-    question: Tensor  # (B, L, D) as the last layer receives it
-    lower: Cache  # B rows: the representation module
-    upper: Cache  # B * P rows: the analogy module
-
-    @property
-    def paths(self) -> int:
-        return self.upper.present.shape[0] // self.copies.shape[0]
-
-    def select(self, problems: Tensor) -> "State":
-        paths = torch.arange(self.paths, device=problems.device)
-        return State(
-            self.copies[problems],
-            self.symbols[problems],
-            self.question[problems],
-            self.lower.select(problems),
-            self.upper.select((problems[:, None] * self.paths + paths).flatten()),
-        )
-
-
-class Reading(NamedTuple):
-    alone: State
-    """Ready to decode with no neighbour: the inductive path."""
-    items: Tensor  # (B, L, D) the question's item memories
-
-
 class Network(nn.Module):
+    """A `Runner`, and the only one that can be trained."""
+
     def __init__(self, config: NetworkConfig, dropout: float = 0.0) -> None:
         super().__init__()
         self.config = config
@@ -65,8 +41,7 @@ class Network(nn.Module):
         self.embedding_norm = nn.LayerNorm(width, eps=config.norm_epsilon)
         self.dropout = nn.Dropout(dropout)
         self.copied_reader = nn.Linear(width, width, bias=False) if config.reads_copied else None
-        depth = config.representation_layers + config.analogy_layers
-        self.layers = nn.ModuleList(Layer(config, dropout) for _ in range(depth))
+        self.layers = nn.ModuleList(Layer(config, dropout) for _ in range(config.depth))
         # Added to Z's keys and values, this is the segment encoding that tells Z from X.
         self.neighbour_mark = nn.Parameter(torch.zeros(config.analogy_layers, 2, width))
         self.generator = nn.Linear(width, config.symbols)
@@ -93,12 +68,32 @@ class Network(nn.Module):
         return self.words.weight.device
 
     @property
-    def _representation(self) -> list[Layer]:
-        return cast(list[Layer], list(self.layers))[: self.config.representation_layers]
+    def on_gpu(self) -> bool:
+        return self.device.type == "cuda"
+
+    def array(self, values: NDArray[Any]) -> Tensor:
+        return torch.from_numpy(values).to(self.device, non_blocking=True)
+
+    def mixed_precision(self) -> torch.autocast:
+        """bf16 on a GPU that has it; no change elsewhere."""
+        enabled = self.device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.autocast(self.device.type, dtype=torch.bfloat16, enabled=enabled)
+
+    @contextmanager
+    def inferring(self) -> Iterator[None]:
+        # Not inference_mode, under which autocast converts the weights again at every step.
+        with torch.no_grad(), self.mixed_precision():
+            yield
 
     @property
-    def _analogy(self) -> list[Layer]:
-        return cast(list[Layer], list(self.layers))[self.config.representation_layers :]
+    def _representation(self) -> partial[Pass]:
+        layers = cast(list[Layer], list(self.layers))[: self.config.representation_layers]
+        return partial(run_layers, layers, keep_padding=self.on_gpu)
+
+    @property
+    def _analogy(self) -> partial[Pass]:
+        layers = cast(list[Layer], list(self.layers))[self.config.representation_layers :]
+        return partial(run_layers, layers, keep_padding=self.on_gpu)
 
     def read(self, questions: Questions) -> Reading:
         present = questions.present
@@ -106,36 +101,27 @@ class Network(nn.Module):
         embedded = (
             embedded + self.positions.weight[: present.shape[1]] + self.segments.weight[QUESTION_SEGMENT]
         )
-        lower = run_layers(self._representation, self.dropout(self.embedding_norm(embedded)), present, None)
+        lower = self._representation(self.dropout(self.embedding_norm(embedded)), present, None)
         # Nothing reads a question token's output from the last layer.
-        upper = run_layers(self._analogy, lower.states, present, None, keys_only_in_last=True)
+        upper = self._analogy(lower.states, present, None, keys_only_in_last=True)
         alone = State(questions.copies, questions.symbols, upper.states, lower.cache, upper.cache)
         return Reading(alone, lower.states)
 
     def as_neighbours(self, solved: State, expression_present: Tensor) -> Cache:
-        """Problems whose whole expression has been fed, as Z for others."""
-        marks = self.neighbour_mark.unflatten(2, (self.config.heads, -1))  # (layers, 2, H, d)
-        return Cache(
-            [keys + mark[0].to(keys) for keys, mark in zip(solved.upper.keys, marks, strict=True)],
-            [values + mark[1].to(values) for values, mark in zip(solved.upper.values, marks, strict=True)],
-            torch.cat([solved.upper.present, expression_present], dim=1),
-        )
+        marks = self.neighbour_mark.unflatten(2, (self.config.heads, -1)).to(solved.upper.keys[0])
+        return solved.upper.marked(marks, expression_present)
 
     def relate(self, reading: Reading, neighbours: Cache) -> State:
-        """Put a Z before each path. `neighbours` has B * P rows; one with nothing present is no Z at all."""
         alone = reading.alone
-        problems = len(alone.copies)
-        owner = torch.arange(problems, device=self.device).repeat_interleave(
-            len(neighbours.present) // problems
-        )
         if not self.config.question_sees_neighbour:
-            return alone._replace(upper=neighbours.then(alone.upper.select(owner)))
-        items, present = reading.items[owner], alone.upper.present[owner]
-        upper = run_layers(self._analogy, items, present, neighbours, keys_only_in_last=True)
+            return alone.after(neighbours)
+        owners = alone.owners(len(neighbours.present) // len(alone.copies))
+        upper = self._analogy(
+            reading.items[owners], alone.upper.present[owners], neighbours, keys_only_in_last=True
+        )
         return alone._replace(upper=upper.cache)
 
     def step(self, state: State, steps: Steps) -> tuple[Tensor, State]:
-        """Feed tokens; get each path's next-token probabilities (B, P, T, O) and the grown state."""
         items, state = self.represent(state, steps)
         return self.reason(state, steps, items)
 
@@ -147,23 +133,17 @@ class Network(nn.Module):
             sources = (steps.tokens[:, :, None] == state.copies[:, None]).to(state.question)  # (B, T, L)
             sources = sources / sources.sum(dim=2, keepdim=True).clamp(min=1)
             embedded = embedded + self.copied_reader(sources @ state.question)
-        lower = run_layers(
-            self._representation, self.dropout(embedded), steps.present, state.lower, steps.sees
-        )
+        lower = self._representation(self.dropout(embedded), steps.present, state.lower, steps.sees)
         return lower.states, state._replace(lower=lower.cache)
 
     def reason(self, state: State, steps: Steps, items: Tensor) -> tuple[Tensor, State]:
-        def by_path(tensor: Tensor) -> Tensor:
-            return tensor.repeat_interleave(state.paths, dim=0)  # (B, ...) -> (B * P, ...)
-
-        upper = run_layers(
-            self._analogy, by_path(items), by_path(steps.present), state.upper, by_path(steps.sees)
-        )
+        owners = state.owners(state.paths)  # (B, ...) -> (B * P, ...)
+        upper = self._analogy(items[owners], steps.present[owners], state.upper, steps.sees[owners])
         assert upper.queries is not None
         generated = self.generator(upper.states).float().softmax(dim=2)  # Eq. 3: (B * P, T, V)
-        outputs = by_path(state.symbols)
+        outputs = state.symbols[owners]
         if self.config.copy:
-            copies = by_path(state.copies)
+            copies = state.copies[owners]
             copied = _copy_attention(upper.queries, upper.cache, copies)
             can_copy = (copies != NOT_COPYABLE).any(dim=1)[:, None, None]
             p_gen = torch.where(can_copy, self.generate_gate(upper.states).float().sigmoid(), 1.0)

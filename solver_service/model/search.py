@@ -7,29 +7,28 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
+from solver_service.model.arrays import Array, floats_on_host, library_of
 from solver_service.model.inputs import Steps, pad, presence
-from solver_service.model.network import Network, State
+from solver_service.model.state import Runner, State
 
 SMALLEST_PROBABILITY = 1e-12
 IMPOSSIBLE = float("-inf")
-# A beam under a thousandth of the best one's probability almost never wins, and costs as much.
-PRUNE_BEHIND = 7.0
+# Asking a GPU which beams have finished makes the host wait for it, so it is asked only this often.
+_GPU_STEPS_UNASKED = 4
 
 
 class Grammar(NamedTuple):
     """Which outputs may come next. An expression is whole when it owes no more operands."""
 
     start: int
-    owes: Tensor  # (O,) operands that each output adds to those owed: 1 for `+`, -1 for a number
-    follows: Tensor  # (O, O) whether the second may come straight after the first
+    owes: Array  # (O,) operands that each output adds to those owed: 1 for `+`, -1 for a number
+    follows: Array  # (O, O) whether the second may come straight after the first
     operand_length: int
     """The fewest tokens that one operand takes."""
 
-    def to(self, device: torch.device) -> "Grammar":
-        return self._replace(owes=self.owes.to(device), follows=self.follows.to(device))
+    def for_network(self, network: Runner) -> "Grammar":
+        return self._replace(owes=network.array(self.owes), follows=network.array(self.follows))
 
 
 class Hypothesis(NamedTuple):
@@ -40,51 +39,51 @@ class Hypothesis(NamedTuple):
 
 
 class Beams(NamedTuple):
-    tokens: Tensor  # (B, W, t) from the start token on, which also pads a finished beam
-    scores: Tensor  # (B, W)
-    path_scores: Tensor  # (B, W, P)
-    owed: Tensor  # (B, W)
-    ancestors: Tensor  # (B, W, E) the cached tokens that are this beam's past
+    tokens: Array  # (B, W, t) from the start token on, which also pads a finished beam
+    scores: Array  # (B, W)
+    path_scores: Array  # (B, W, P)
+    owed: Array  # (B, W)
+    ancestors: Array  # (B, W, E) the cached tokens that are this beam's past
 
     @property
-    def alive(self) -> Tensor:
+    def alive(self) -> Array:
         return (self.owed > 0) & (self.scores > IMPOSSIBLE)
 
-    def select(self, problems: Tensor) -> "Beams":
-        return Beams(*(tensor[problems] for tensor in self))
+    def select(self, problems: Array) -> "Beams":
+        return Beams(*(array[problems] for array in self))
 
 
-def expectation(probabilities: Tensor, weights: Tensor) -> Tensor:
+def expectation(probabilities: Array, weights: Array) -> Array:
     """(B, P, T, O) weighted by (B, P) -> (B, T, O)"""
-    return (probabilities * weights[:, :, None, None]).sum(dim=1)
+    return (probabilities * weights[:, :, None, None]).sum(axis=1)
 
 
 def advance(
-    network: Network, grammar: Grammar, state: State, weights: Tensor, beams: Beams
+    network: Runner, grammar: Grammar, state: State, weights: Array, beams: Beams, margin: float
 ) -> tuple[State, Beams]:
-    """One decoding step, as a pure function of tensors."""
+    """One decoding step, as a pure function of arrays."""
+    xp, device = library_of(weights), weights.device
     problems, width, length = beams.tokens.shape
     last, alive = beams.tokens[:, :, -1], beams.alive
-    itself = torch.eye(width, dtype=torch.bool, device=last.device).expand(problems, -1, -1)
-    sees = torch.cat([beams.ancestors, itself], dim=2)
-    probabilities, state = network.step(state, Steps(last, torch.full_like(last, length - 1), alive, sees))
+    itself = xp.broadcast_to(xp.eye(width, dtype=xp.bool, device=device), (problems, width, width))
+    sees = xp.concatenate([beams.ancestors, itself], axis=2)
+    probabilities, state = network.step(state, Steps(last, xp.full_like(last, length - 1), alive, sees))
 
     owed = beams.owed[:, :, None] + grammar.owes  # (B, W, O)
     room = network.config.max_steps - length - 1
-    allowed = grammar.follows[last] & (owed * grammar.operand_length <= room)
-    gains = expectation(probabilities, weights).log().masked_fill(~allowed, IMPOSSIBLE)
-    stay = torch.full_like(gains, IMPOSSIBLE)
-    stay[:, :, grammar.start] = 0
-    gains = torch.where(alive[:, :, None], gains, stay)
+    mixed = expectation(probabilities, weights)
+    allowed = grammar.follows[last] & (owed * grammar.operand_length <= room) & (mixed > 0)
+    gains = xp.where(allowed & alive[:, :, None], xp.log(mixed.clip(min=SMALLEST_PROBABILITY)), IMPOSSIBLE)
+    gains[:, :, grammar.start] = xp.where(alive, IMPOSSIBLE, 0.0)
 
-    scores, choices = (beams.scores[:, :, None] + gains).flatten(1).topk(width, dim=1)
-    scores = scores.masked_fill(scores < scores[:, :1] - PRUNE_BEHIND, IMPOSSIBLE)
+    totals = (beams.scores[:, :, None] + gains).reshape(problems, -1)
+    rows, choices = xp.arange(problems, device=device)[:, None], xp.argsort(-totals, 1)[:, :width]
+    scores = totals[rows, choices]
     parents, tokens = choices // gains.shape[2], choices % gains.shape[2]
-    rows = torch.arange(problems, device=last.device)[:, None]
-    path_gains = probabilities[rows, :, parents, tokens].clamp(min=SMALLEST_PROBABILITY).log()  # (B, W, P)
+    path_gains = xp.log(probabilities[rows, :, parents, tokens].clip(min=SMALLEST_PROBABILITY))  # (B, W, P)
     return state, Beams(
-        torch.cat([beams.tokens[rows, parents], tokens[:, :, None]], dim=2),
-        scores,
+        xp.concatenate([beams.tokens[rows, parents], tokens[:, :, None]], axis=2),
+        xp.where(scores < scores[:, :1] - margin, IMPOSSIBLE, scores),
         beams.path_scores[rows, parents] + path_gains * alive[rows, parents][:, :, None],
         owed[rows, parents, tokens],
         sees[rows, parents],
@@ -92,34 +91,37 @@ def advance(
 
 
 def beam_search(
-    network: Network, grammar: Grammar, state: State, weights: Tensor, width: int
+    network: Runner, grammar: Grammar, state: State, weights: Array, width: int, margin: float = float("inf")
 ) -> list[list[Hypothesis]]:
-    """Each problem's whole expressions, likeliest first."""
-    problems, device = len(weights), weights.device
-    scores = torch.full((problems, width), IMPOSSIBLE, device=device)
+    """Each problem's whole expressions, likeliest first. A beam `margin` nats behind the best is dropped."""
+    problems = len(weights)
+    scores = np.full((problems, width), IMPOSSIBLE, dtype=np.float32)
     scores[:, 0] = 0
-    beams = Beams(
-        torch.full((problems, width, 1), grammar.start, device=device),
+    first = Beams(
+        np.full((problems, width, 1), grammar.start),
         scores,
-        torch.zeros(problems, width, state.paths, device=device),
-        torch.ones(problems, width, dtype=torch.long, device=device),
-        torch.zeros(problems, width, 0, dtype=torch.bool, device=device),
+        np.zeros((problems, width, state.paths), dtype=np.float32),
+        np.ones((problems, width), dtype=np.int64),
+        np.zeros((problems, width, 0), dtype=bool),
     )
+    beams = Beams(*map(network.array, first))
     found: list[list[Hypothesis]] = [[] for _ in range(problems)]
-    places = torch.arange(problems, device=device)
-    while True:
-        state, beams = advance(network, grammar, state, weights, beams)
-        going = beams.alive.any(dim=1)
+    places = np.arange(problems)
+    for steps_left in reversed(range(network.config.max_steps - 1)):
+        state, beams = advance(network, grammar, state, weights, beams, margin)
+        if network.on_gpu and steps_left % _GPU_STEPS_UNASKED:
+            continue
+        going = np.array(beams.alive.any(axis=1).tolist())
         if going.all():
             continue
-        for place, hypotheses in zip(
-            places[~going].tolist(), _harvest(beams.select(~going), grammar), strict=True
-        ):
+        ended = _harvest(beams.select(network.array(np.flatnonzero(~going))), grammar)
+        for place, hypotheses in zip(places[~going], ended, strict=True):
             found[place] = hypotheses
         if not going.any():
-            return found
-        rest = going.nonzero().squeeze(1)
-        state, beams, weights, places = state.select(rest), beams.select(rest), weights[rest], places[rest]
+            break
+        rest = network.array(np.flatnonzero(going))
+        state, beams, weights, places = state.select(rest), beams.select(rest), weights[rest], places[going]
+    return found
 
 
 def _harvest(beams: Beams, grammar: Grammar) -> list[list[Hypothesis]]:
@@ -135,7 +137,7 @@ def _harvest(beams: Beams, grammar: Grammar) -> list[list[Hypothesis]]:
 
 
 def score_expressions(
-    network: Network, start: int, state: State, weights: Tensor, given: Sequence[Sequence[tuple[int, ...]]]
+    network: Runner, start: int, state: State, weights: Array, given: Sequence[Sequence[tuple[int, ...]]]
 ) -> list[list[Hypothesis]]:
     """The probability of each problem's `given` expressions, in one pass that feeds a shared prefix once."""
     tries = [_prefixes(expressions) for expressions in given]
@@ -147,15 +149,15 @@ def score_expressions(
         for prefix, node in trie.items():
             row[node] = row[trie[prefix[:-1]]]
             row[node, node] = True
-    steps = Steps(pad(tokens), pad(positions), presence(tokens), torch.from_numpy(sees))
-    probabilities, _ = network.step(state, Steps(*(tensor.to(weights.device) for tensor in steps)))
-    together = torch.cat([expectation(probabilities, weights)[:, None], probabilities], dim=1)
-    logs = together.clamp(min=SMALLEST_PROBABILITY).log().cpu().numpy()  # (B, 1 + P, nodes, O)
+    steps = Steps(*map(network.array, (pad(tokens), pad(positions), presence(tokens), sees)))
+    probabilities, _ = network.step(state, steps)
+    mixed, by_path = floats_on_host(expectation(probabilities, weights)), floats_on_host(probabilities)
 
     def score(problem: int, expression: tuple[int, ...]) -> Hypothesis:
-        nodes = [tries[problem][expression[:place]] for place in range(len(expression))]
-        mixed, *paths = logs[problem][:, nodes, list(expression)].sum(axis=1).tolist()
-        return Hypothesis(expression, mixed, tuple(paths))
+        at = [tries[problem][expression[:place]] for place in range(len(expression))], list(expression)
+        chances = np.vstack([mixed[problem][at], by_path[problem][:, *at]])  # (1 + P, tokens)
+        together, *paths = np.log(chances.clip(min=SMALLEST_PROBABILITY)).sum(axis=1).tolist()
+        return Hypothesis(expression, together, tuple(paths))
 
     return [[score(problem, one) for one in expressions] for problem, expressions in enumerate(given)]
 

@@ -15,7 +15,6 @@ from pathlib import Path
 import torch
 
 from mwp_core.errors import RealmwpError
-from solver_service.device import mixed_precision
 from solver_service.model.network import Network
 from solver_service.model_folder import Model, load_model
 from trainer.fitting.batches import Group, epoch_batches
@@ -105,7 +104,7 @@ class _Fitting:
         team = self.team
         torch.manual_seed(hash((self.recipe.seed, self.position.step, team.rank)))
         part = batch[team.rank :: team.size]
-        with mixed_precision(team.device):
+        with self.network.mixed_precision():
             losses = self.objective(part or batch[:1])
         # DistributedDataParallel takes the mean over processes; one left with no part must still join in.
         loss = losses.sum() * (team.size if part else 0) / counted_tokens(batch)

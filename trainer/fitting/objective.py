@@ -30,8 +30,8 @@ class Objective(nn.Module):
         """The two losses (2,), inductive first, each summed over its tokens."""
         network, device = self.network, self.network.device
         members = [member for group in groups for member in group]
-        steps = Steps.causal([member.example.expression for member in members], device)
-        reading = network.read(Questions.of([member.example.question for member in members], device))
+        steps = Steps.causal([member.example.expression for member in members], network.array)
+        reading = network.read(Questions.of([member.example.question for member in members], network.array))
         items, state = network.represent(reading.alone, steps)
         alone, solved = network.reason(state, steps, items)
         inductive = self._loss(alone, steps, [member.inductive for member in members])

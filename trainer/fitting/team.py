@@ -46,7 +46,7 @@ class Team:
 
 @contextmanager
 def join_team(device_name: str) -> Iterator[Team]:
-    device = choose_device(device_name)
+    device = torch.device(choose_device(device_name))
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
         yield Team(device)
         return

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
 
-import torch
+import numpy as np
 
 from mwp_core.errors import InputError
 from mwp_core.expression import Number, evaluate
-from solver_service.device import mixed_precision
-from solver_service.model.analogy import begin, encode
+from solver_service.model.analogy import along, encode
+from solver_service.model.inputs import Questions
 from solver_service.model.network import Network
 from solver_service.model.search import Hypothesis, beam_search
 from solver_service.notation import Notation
@@ -20,7 +20,7 @@ _BATCH = 48
 
 def validate(network: Network, notation: Notation, prepared: Prepared, k: int) -> dict[str, float]:
     """Answer accuracy by source, with `k` (0 or 1) neighbours."""
-    examples, grammar = prepared.examples, notation.grammar().to(network.device)
+    examples, grammar = prepared.examples, notation.grammar().for_network(network)
     checks = sorted(prepared.checks, key=lambda check: len(examples[check.example].question.words))
     results = defaultdict(list)
     network.eval()
@@ -28,11 +28,14 @@ def validate(network: Network, notation: Notation, prepared: Prepared, k: int) -
         batch = checks[start : start + _BATCH]
         asked = [examples[check.example] for check in batch]
         recalled = [examples[place] for example in asked for place in example.neighbours[:k]]
-        with torch.no_grad(), mixed_precision(network.device):
+        with network.inferring():
             encoded = iter(encode(network, [z.question for z in recalled], [z.expression for z in recalled]))
             paths = [[next(encoded) if len(example.neighbours[:k]) else None] for example in asked]
-            state = begin(network, [example.question for example in asked], paths)
-            found = beam_search(network, grammar, state, torch.ones(len(batch), 1, device=network.device), 1)
+            reading = network.read(Questions.of([example.question for example in asked], network.array))
+            state = along(network, reading, paths)
+            found = beam_search(
+                network, grammar, state, network.array(np.ones((len(batch), 1), np.float32)), 1
+            )
         for check, hypotheses in zip(batch, found, strict=True):
             results[check.source].append(_is_right(hypotheses, check, notation))
     network.train()

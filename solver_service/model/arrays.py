@@ -1,0 +1,22 @@
+"""Decoding is written once, in the part of the array API that numpy and torch share.
+
+With ONNX Runtime the arrays are numpy's and torch is never imported; on a GPU they stay on the device.
+"""
+
+import sys
+from types import ModuleType
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = Any
+"""A numpy array or a torch tensor."""
+
+
+def library_of(array: Array) -> ModuleType:
+    return np if isinstance(array, np.ndarray) else sys.modules["torch"]
+
+
+def floats_on_host(array: Array) -> NDArray[np.float32]:
+    return np.asarray(array if isinstance(array, np.ndarray) else array.float().cpu(), dtype=np.float32)
