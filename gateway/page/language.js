@@ -30,6 +30,8 @@ export const tagFor = (text) => (/\p{Script=Han}/u.test(text) ? TAGS.zh : TAGS.e
 
 /** A reason or an error from the gateway, as a sentence in the page's language. */
 export function explain(message) {
+  // This one quotes a threshold, which means nothing to a reader of the page.
+  if (message.startsWith("the confidence is under")) return words.lowConfidence;
   if (language === "zh") return inChinese(message);
   return `${message.charAt(0).toUpperCase()}${message.slice(1)}.`;
 }

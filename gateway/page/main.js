@@ -17,7 +17,7 @@ const teaching = new Teaching({ solve, fail });
 
 function show() {
   byId("failure").textContent = failure ? explain(failure.message) : "";
-  byId("welcome").hidden = Boolean(shown);
+  byId("welcome").hidden = Boolean(shown || failure);
   byId("result").hidden = !shown;
   if (!shown) return;
   const { text, solution, alone } = shown;
@@ -56,6 +56,8 @@ async function ask(request, use) {
   );
   if (signal.aborted) return;
   setBusy(false);
+  // The answer to an earlier problem must not be taken for this one's.
+  if (error && request.text !== shown?.text) shown = null;
   if (error) return fail(error);
   failure = null;
   use(solution);
@@ -84,7 +86,7 @@ function useRecalled(isOn) {
   if (!isOn) return ask({ text: shown.text, k: 0 }, (alone) => (shown.alone = alone));
   asking.abort();
   setBusy(false);
-  shown.alone = null;
+  shown.alone = failure = null;
   show();
   announce(summary(shown.solution));
 }

@@ -13,7 +13,6 @@ const REASONS = [
   [/not valid Unicode/, "文字里有无法识别的字符，请重新输入。"],
 
   // Why an answer is unsure.
-  [/^the confidence is under/, "把握不够大。请核对答案，或者教它一道类似的题。"],
   [/looks like program code/, "这看起来是程序代码，请输入应用题或算式。"],
   [/refers to a picture or table/, "题目提到了图或表，请把图表里的信息写成文字。"],
   [/asks for a proof/, "题目要求证明或说明理由，请改成只求一个数。"],

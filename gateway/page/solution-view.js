@@ -33,7 +33,7 @@ export function solutionView(text, solution, { isAlone, onChoose }) {
   return [
     element("div.outcome", verdict(solution, isAlone), answer, why),
     part(words.question, markedQuestion(text, quantities, ties.used)),
-    part(words.expression, expression, looseEnds(quantities, ties)),
+    part(words.expression, expression, looseEnds(quantities, ties), notation(solution.expression)),
     part(words.steps, element("ol.steps", steps)),
     status === "unsure" && candidates(solution, onChoose),
   ];
@@ -54,6 +54,11 @@ function verdict({ status, confidence }, isAlone) {
 
 function part(title, ...content) {
   return element("div.part", element("h3", title), element("div", content));
+}
+
+function notation(expression) {
+  const notes = [...new Set(expression.match(/[a-z]+/g))].map((name) => element("span", words.notation[name]));
+  return notes.length > 0 && element("p.loose-ends.quiet", notes);
 }
 
 function candidates({ alternatives, quantities }, onChoose) {

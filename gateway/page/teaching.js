@@ -128,7 +128,7 @@ export class Teaching {
     announce(`${news} ${byId("announcement").textContent}`);
     // The control that had the focus has just been hidden.
     byId("solution").focus({ preventScroll: true });
-    byId(this.#lessons.length ? "lesson" : "verdict").scrollIntoView({ block: "nearest" });
+    byId(this.#lessons.length ? "lesson" : "working").scrollIntoView({ block: "nearest" });
   }
 }
 

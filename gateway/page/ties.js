@@ -26,9 +26,11 @@ export function tie(expression, quantities) {
   }
 
   function fractionPlaces(top, bottom) {
-    if (!isWhole(top) || !isWhole(bottom)) return [];
-    const places = placesOf([top.value[0], bottom.value[0]]);
-    const hasBothParts = placesOf(top.value).length && placesOf(bottom.value).length;
+    const [sign, size] = top.kind === "negative" ? [-1n, top.inner] : [1n, top];
+    if (!isWhole(size) || !isWhole(bottom)) return [];
+    const numerator = sign * size.value[0];
+    const places = placesOf([numerator, bottom.value[0]]);
+    const hasBothParts = placesOf([numerator, 1n]).length && placesOf(bottom.value).length;
     const isWritten = (place) => FRACTION_WORDS.test(quantities[place].text);
     return places.filter((place) => isWritten(place) || (!hasBothParts && values[place][1] !== 1n));
   }

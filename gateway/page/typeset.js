@@ -3,12 +3,13 @@
 
 import { element } from "./dom.js";
 import { MIXED_NUMBER, isWhole, parse } from "./expression.js";
+import { words } from "./language.js";
 import { chip } from "./ties.js";
 
 const SIGNS = { "+": "+", "-": "−", "*": "×", "/": "÷", "÷": "÷" };
 const ROUNDINGS = ["floor", "ceil"];
 
-/** `tree` is the text's own, or one with its numbers tied. With an `answer`, the line ends "= answer". */
+/** `tree` is the text's own, or one with its numbers tied. With an `answer`, the line ends "→ answer". */
 export function typeset(text, { tree = parse(text), answer } = {}) {
   const parts = tree ? set(tree) : text;
   if (!answer) return math(text, parts);
@@ -75,7 +76,8 @@ function bracketed(node, parts) {
 
 function setCall(node) {
   const operands = node.operands.map((operand, index) => [index > 0 && ",\u00a0", set(operand)]);
-  if (ROUNDINGS.includes(node.name)) return element(`span.row.${node.name}`, { title: node.name }, operands);
+  const title = words.notation[node.name];
+  if (ROUNDINGS.includes(node.name)) return element(`span.row.${node.name}`, { title }, operands);
   return row(node.name, bracketed(node, operands));
 }
 
@@ -84,6 +86,6 @@ function setPower(base, exponent) {
   if (kind === "/" && isWhole(left) && isWhole(right) && left.text === "1" && right.text === "2") {
     return row("√", element("span.row.radicand", set(bare(base))));
   }
-  const below = base.kind === "brackets" ? bracketed(base, set(base.inner)) : set(base);
+  const below = base.kind === "brackets" || isTall(base) ? bracketed(base, set(bare(base))) : set(base);
   return element("span.power", below, element("sup.row", set(exponent)));
 }

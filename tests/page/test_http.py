@@ -1,0 +1,294 @@
+"""The HTTP API over a real gateway, retriever and socket. The engine echoes, and a test can hold it up."""
+
+import asyncio
+import socket
+import ssl
+from contextlib import asynccontextmanager
+from types import SimpleNamespace
+
+import httpx
+import pytest
+
+from gateway.http import serve_http
+from mwp_core.errors import UnavailableError
+from mwp_core.rpc import calls, metrics
+from mwp_core.rpc.access import Access
+from mwp_core.rpc.addresses import Address, free_address
+from mwp_core.rpc.server import ServerSettings
+from retriever_service.memory import Memory
+from solver_service import server as solver_server
+from tests.support import bank
+from tests.support.certificates import certificates
+from tests.support.in_process import gateway_to, retriever_over, running, solver_over
+from tests.support.waiting import PATIENCE_SECONDS, in_event_loop, until
+
+JSON = {"content-type": "application/json"}
+ASKED = {"text": bank.ZORP.text}
+LESSON = ASKED | {"expression": "4×5+3×2"}
+
+
+@pytest.fixture(scope="module")
+def memory_folder(tmp_path_factory):
+    return bank.build(tmp_path_factory.mktemp("http") / "memory")
+
+
+@pytest.fixture
+def memory(memory_folder, tmp_path):
+    with Memory.open(memory_folder, tmp_path / "taught.sqlite", "cpu") as opened:
+        yield opened
+
+
+@asynccontextmanager
+async def behind_http(memory, **options):
+    async with (
+        running(retriever_over(memory)) as retriever,
+        solver_over(retriever) as solver,
+        running(solver_server.solver_service(solver)) as solver_target,
+        gateway_to(solver_target, retriever, **options) as gateway,
+    ):
+        yield gateway, solver.engine
+
+
+def client_of(address, scheme="http", verify=False):
+    url = f"{scheme}://127.0.0.1:{address.port}"
+    return httpx.AsyncClient(base_url=url, timeout=PATIENCE_SECONDS, trust_env=False, verify=verify)
+
+
+@asynccontextmanager
+async def serving(memory, host="127.0.0.1", **options):
+    address = Address(host, free_address().port)
+    async with (
+        behind_http(memory, **options) as (gateway, engine),
+        serve_http(gateway, address, ServerSettings(address)),
+        client_of(address) as client,
+    ):
+
+        def post(route, body, **headers):
+            headers = {name.replace("_", "-"): value for name, value in headers.items()}
+            return client.post(f"/v1/{route}", json=body, headers=headers)
+
+        yield SimpleNamespace(post=post, client=client, engine=engine, address=address)
+
+
+@in_event_loop
+async def test_solving_and_retrieving_one_text_or_a_batch(memory):
+    text = bank.BANK[5].text
+    async with serving(memory) as api:
+        reply = await api.post("solve", {"text": text, "k": 1, "min_confidence": 1}, x_request_id="mine-7")
+        assert (reply.json()["answer"], reply.headers["x-request-id"]) == (text, "mine-7")
+        assert [each["columns"] for each in reply.json()["neighbours"]] == [{"grade": "2"}]
+
+        body = b'{"texts": ["1 cat", "half a pair \\ud800", "%s"]}' % (b"9" * 2001)
+        batch = (await api.client.post("/v1/solve/batch", content=body, headers=JSON)).json()
+        assert [each["status"] for each in batch["solutions"]] == ["solved", "refused", "refused"]
+
+        found = (await api.post("retrieve", {"text": text})).json()
+        assert (len(found["neighbours"]), found["neighbours"][0]["id"]) == (4, "多")
+        many = (await api.post("retrieve/batch", {"texts": [text, ""]})).json()
+        assert many == {"results": [found, {"neighbours": []}], "memory_version": memory.version}
+
+        assert 'method="POST /v1/solve"' in (await api.client.get("/metrics")).text
+
+
+@in_event_loop
+async def test_checking_teaching_and_taking_it_back(memory):
+    before = list(memory.export())
+    async with serving(memory) as api:
+        checked = (await api.post("check", LESSON)).json()
+        steps = ["4*5 = 20", "3*2 = 6", "20+6 = 26"]
+        assert checked == {"expression": "4*5+3*2", "answer": "26", "steps": steps}
+        assert not memory.holds(bank.ZORP.text)
+
+        new = (await api.post("remember", LESSON)).json()
+        assert new["replaced"] is None and memory.holds(bank.ZORP.text)
+        for was_there in (True, False):
+            assert (await api.post("forget", {"id": new["id"]})).json() == {"forgotten": was_there}
+
+        respelt = bank.BANK[5].text.replace("，", ", ")
+        changed = (await api.post("remember", {"text": respelt, "expression": "36*8"})).json()
+        assert changed["replaced"] == vars(bank.BANK[5])
+        await api.post("remember", changed["replaced"])
+    assert sorted(memory.export(), key=repr) == sorted(before, key=repr)
+
+
+BAD_BODIES = [
+    ("solve", b"", "JSON object"),
+    ("solve", b"[]", "JSON object"),
+    ("solve", b'{"text": ', "not valid JSON"),
+    ("solve", b'{"text": "\xff"}', "UTF-8"),
+    ("solve", b"[" * 100_000, "JSON"),
+    ("solve", b"{}", "text: field required"),
+    ("solve", b'{"text": 5}', "text: "),
+    ("solve", b'{"text": " "}', "empty"),
+    ("solve", b'{"text": "1 \\ud800"}', "Unicode"),
+    ("solve", b'{"text": "%s"}' % (b"a" * 2001), "2000 characters"),
+    ("solve", b'{"text": "1", "beams": 2}', "beams: there is no such field"),
+    ("solve", b'{"text": "1", "k": 17}', "k must be between 0 and 16"),
+    ("solve", b'{"text": "1", "k": true}', "k: "),
+    ("solve", b'{"text": "1", "min_confidence": NaN}', "min_confidence"),
+    ("solve/batch", b'{"texts": [%s"1"]}' % (b'"1",' * 256), "at most 256"),
+    ("retrieve", b'{"text": "1", "k": 101}', "k must be between 0 and 100"),
+    ("check", b'{"text": "1 cat", "expression": "1/0"}', "divides by zero"),
+    ("remember", b'{"text": "1 cat", "expression": "1+1", "answer": "3"}', "not the answer 3"),
+    ("forget", b'{"id": "\\ud800"}', "Unicode"),
+]
+
+
+@in_event_loop
+async def test_a_bad_request_is_a_400_that_says_what_to_change(memory):
+    async with serving(memory) as api:
+        for route, body, complaint in BAD_BODIES:
+            reply = await api.client.post(f"/v1/{route}", content=body, headers=JSON)
+            assert (reply.status_code, reply.json()["error"]["code"]) == (400, "INVALID_ARGUMENT"), body[:50]
+            assert complaint in reply.json()["error"]["message"]
+        for path, status in [("/v1/solve", 405), ("/docs", 404), ("/page/%2e%2e/core.py", 404)]:
+            reply = await api.client.get(path)
+            assert reply.status_code == status and "/openapi.json" in reply.json()["error"]["message"]
+
+
+@in_event_loop
+async def test_a_body_is_capped_whether_or_not_it_states_its_length(memory):
+    async def chunks():
+        for _ in range(5):
+            yield b" " * 2**20
+
+    async with serving(memory) as api:
+        for body in (b" " * (4 * 2**20 + 1), chunks()):
+            reply = await api.client.post("/v1/solve", content=body, headers=JSON)
+            assert reply.status_code == 413 and "4 MiB" in reply.text
+
+
+@in_event_loop
+async def test_the_keys_are_those_of_grpc(memory):
+    async with serving(memory, access=Access(["r"], ["w"])) as api:
+        for route, body, statuses in [
+            ("solve", ASKED, [401, 200, 200]),
+            ("solve/batch", {"texts": []}, [401, 200, 200]),
+            ("retrieve", ASKED, [401, 200, 200]),
+            ("retrieve/batch", {"texts": []}, [401, 200, 200]),
+            ("check", LESSON, [401, 200, 200]),
+            ("remember", LESSON, [401, 403, 200]),
+            ("forget", {"id": "add"}, [401, 403, 200]),
+        ]:
+            replies = [await api.post(route, body, authorization=f"Bearer {key}") for key in "xrw"]
+            assert [reply.status_code for reply in replies] == statuses, route
+            assert replies[0].headers["www-authenticate"] == "Bearer"
+        public_name = {"origin": "http://bank.example", "host": "bank.example"}
+        assert (await api.post("remember", LESSON, authorization="Bearer w", **public_name)).is_success
+
+
+@in_event_loop
+async def test_beyond_loopback_nobody_teaches_without_a_key(memory):
+    async with serving(memory, host="0.0.0.0") as api:
+        assert (await api.post("solve", ASKED)).status_code == 200
+        assert (await api.post("remember", LESSON)).status_code == 403
+
+
+def page_at(origin, **headers):
+    return {"origin": origin, "host": origin.partition("://")[2]} | headers
+
+
+WRITERS = {
+    "a script behind a proxy": ({"host": "bank.example"}, 200),
+    "a port-forward": (page_at("http://localhost:9999", sec_fetch_site="same-origin"), 200),
+    "an address": (page_at("http://[::1]:9999"), 200),
+    "an HTTPS proxy": ({"origin": "https://bank.example", "sec_fetch_site": "same-origin"}, 200),
+    "a local proxy that rewrites Host": ({"origin": "http://maths.lan", "x_requested_with": "realmwp"}, 200),
+    "another site": ({"origin": "https://other.example", "sec_fetch_site": "cross-site"}, 403),
+    "another site, over plain HTTP": ({"origin": "https://other.example"}, 403),
+    "another port": ({"origin": "http://127.0.0.1:1", "sec_fetch_site": "same-site"}, 403),
+    "a sandboxed frame": ({"origin": "null"}, 403),
+    "a form": ({"content_type": "text/plain"}, 415),
+    "a rebound name": (page_at("http://other.example:8080", x_requested_with="realmwp"), 401),
+    "a rebound name that looks local": (page_at("http://localhost.other.example"), 401),
+    "a rebound name with a made-up key": (page_at("http://other.example", authorization="Bearer x"), 403),
+}
+
+
+@in_event_loop
+async def test_only_the_gateways_own_page_may_teach_or_forget_from_a_browser(memory):
+    async with serving(memory) as api:
+        for who, (headers, status) in WRITERS.items():
+            version = memory.version
+            for route, body in (("remember", LESSON | {"id": "zorp"}), ("forget", {"id": "zorp"})):
+                assert (await api.post(route, body, **headers)).status_code == status, who
+            assert (memory.version != version) == (status == 200), who
+
+
+@in_event_loop
+async def test_overload_a_caller_who_leaves_and_the_deadline(memory, monkeypatch):
+    abandoned = metrics.REQUESTS.labels("POST /v1/solve", "CANCELLED")
+    async with serving(memory, max_queue=1) as api:
+        api.engine.go.clear()
+        held = asyncio.create_task(api.post("solve", {"text": "1 cat"}))
+        await until(lambda: api.engine.batches)
+        refused = await api.post("solve", {"text": "2 cats"})
+        assert (refused.status_code, refused.headers["retry-after"]) == (429, "1")
+
+        before = abandoned.collect()[0].samples[0].value
+        held.cancel()
+        await until(lambda: abandoned.collect()[0].samples[0].value > before)
+
+        monkeypatch.setattr(calls, "DEFAULT_TIMEOUT_SECONDS", 0.2)
+        assert (await api.post("solve", {"text": "3 cats"})).status_code == 504
+
+
+@in_event_loop
+async def test_a_drain_lets_a_request_finish_and_closes_the_port(memory):
+    address = free_address()
+
+    def is_closed():
+        with socket.socket() as probe:
+            return probe.connect_ex((address.host, address.port)) != 0
+
+    async def go_once_closed(engine):
+        await until(is_closed)
+        engine.go.set()
+
+    async with behind_http(memory) as (gateway, engine), client_of(address) as client:
+        async with serve_http(gateway, address, ServerSettings(address)):
+            with pytest.raises(UnavailableError, match="cannot listen"):
+                await serve_http(gateway, address, ServerSettings(address)).__aenter__()
+            engine.go.clear()
+            held = asyncio.create_task(client.post("/v1/solve", json=ASKED))
+            await until(lambda: engine.batches)
+            going = asyncio.create_task(go_once_closed(engine))
+        await going
+        assert (await held).status_code == 200
+
+
+@in_event_loop
+async def test_mutual_tls_admits_only_a_certified_caller(memory, tmp_path):
+    tls, address = certificates(tmp_path / "tls"), free_address()
+    anonymous, certified = (ssl.create_default_context(cafile=tls.ca) for _ in range(2))
+    certified.load_cert_chain(tls.cert, tls.key)
+
+    async with (
+        behind_http(memory) as (gateway, _),
+        serve_http(gateway, address, ServerSettings(address, tls)),
+    ):
+        async with client_of(address, "https", certified) as client:
+            assert (await client.post("/v1/remember", json=LESSON)).status_code == 200
+        async with client_of(address, "https", anonymous) as client:
+            with pytest.raises((httpx.TransportError, ssl.SSLError)):
+                await client.get("/")
+
+
+@in_event_loop
+async def test_the_page_has_a_strict_policy_and_the_openapi_examples_work(memory):
+    async with serving(memory) as api:
+        policy = (await api.client.get("/")).headers["content-security-policy"]
+        assert (
+            "default-src 'none'" in policy and "frame-ancestors 'none'" in policy and "unsafe" not in policy
+        )
+
+        description = (await api.client.get("/openapi.json")).json()
+        schemas = description["components"]["schemas"]
+        assert len(description["paths"]) == 7
+        for route, name in (("solve", "Solve"), ("remember", "Remember")):
+            fields = schemas[f"{name}Request"]["properties"]
+            example = {field: about["examples"][0] for field, about in fields.items() if "examples" in about}
+            reply = (await api.post(route, example)).json()
+            assert set(reply) == set(
+                schemas["Solution" if route == "solve" else "RememberResponse"]["properties"]
+            )
