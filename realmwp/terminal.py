@@ -19,7 +19,7 @@ _LABEL_WIDTH = 12
 _WIDEST, _NARROWEST = 110, 40
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
-# A line may break after a space or a Chinese character, but not before closing punctuation or inside a colour.
+# A line may break after a space or a Chinese character, but not before punctuation or inside a colour.
 _UNBREAKABLE = re.compile(
     r"(?:(?:\x1b\[[\d;]+m.*?\x1b\[0m|[^\s\u2e80-\u9fff\uff00-\uffef])+|\S)[，。、；：？！）．]*\s*"
 )

@@ -1,4 +1,4 @@
-"""Where the model computes. Finding that there is no GPU must not cost the seconds that importing torch does."""
+"""Where the model computes. Finding that there is no GPU must not cost an import of torch."""
 
 import ctypes
 import importlib.util

@@ -76,7 +76,7 @@ def _mentions(question: Question, tree: Expression | None) -> list[Mention]:
 
 
 def _weighted_neighbours(deliberation: Deliberation, chosen: Candidate) -> list[Neighbour]:
-    """Each one's share of the answer: its weight, by how likely it made the answer or how surely it gave it."""
+    """Each one's share of the answer: its weight, by how likely it made the answer or gave it itself."""
     if not deliberation.analogues:
         return []
     support = [

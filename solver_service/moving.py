@@ -20,7 +20,7 @@ Fits = NDArray[np.float64]
 
 _ALIGNMENTS_KEPT = 3
 _ALIGNMENTS_SEARCHED = 12
-_READINGS_KEPT = 3
+_READINGS_KEPT = 4
 _FURTHEST_BEHIND = 0.5
 _EVERYDAY_CONSTANTS = frozenset(map(Fraction, ("1", "2", "3", "4", "100", "3.14")))
 _PARTS = ("fraction", "percent", "discount")
@@ -108,11 +108,11 @@ def _readings(tree: Expression, quantities: Sequence[Quantity]) -> Iterator[list
                 turns[value] += 1
         return reading
 
-    yield in_turn()
     # In (a+2)*2, with one 2 in the question, either 2 may be the formula's own.
     for leaf, value in reversed(list(enumerate(values))):
         if value in _EVERYDAY_CONSTANTS and 0 < len(places[value]) < values.count(value):
             yield in_turn(constant=leaf)
+    yield in_turn()
     if any(len(equal) > 1 for equal in places.values()):
         yield in_turn(shift=1)
 

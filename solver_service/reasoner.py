@@ -1,4 +1,4 @@
-"""Questions and their neighbours in, candidate answers out: the beam's, and the neighbours' moved expressions."""
+"""Questions and neighbours in, candidates out: the beam's, and the neighbours' moved expressions."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -85,9 +85,9 @@ class Reasoner:
         # Path 0 has no neighbour. It has weight only when there is none, but always gives a second opinion.
         width = 1 + max(map(len, recalled))
         weights = np.zeros((len(batch), width), dtype=np.float32)
-        for row, nearest in zip(weights, neighbours, strict=True):
+        for shares, nearest in zip(weights, neighbours, strict=True):
             odds = np.exp([(neighbour.score - 1) / self._settings.temperature for neighbour in nearest])
-            row[0], row[1 : 1 + len(nearest)] = not nearest, odds / odds.sum()
+            shares[0], shares[1 : 1 + len(nearest)] = not nearest, odds / odds.sum()
         paths = [[None, *(z.encoded for z in zs), *[None] * (width - 1 - len(zs))] for zs in recalled]
         tokens = [asked.tokens for asked in batch]
         state = along(self._network, self._network.read(Questions.of(tokens, self._network.array)), paths)
@@ -133,14 +133,14 @@ class Reasoner:
                 log_probability=z.encoded.log_probability if z.encoded else _NOT_SCORED,
             )
             analogues.append(analogue)
-            # Only fitted weights can judge a moved expression against the beam's, unless it was taught as it is.
+            # It takes fitted weights to judge a moved expression, unless this very problem was taught.
             if self._settings.ranking or analogue.same_text:
                 fits = fits_between(z.question, z.profile, question, profile, self._roles(z, states))
                 votes += [Vote(analogue, one) for one in move(z.tree, z.question, question, fits)]
         return analogues, votes
 
     def _roles(self, z: Recalled, states: NDArray[np.float32]) -> Fits | None:
-        """The cosine between the model's states for each pair of quantities, where a quantity is one token."""
+        """The cosine of the model's states for each pair of quantities, where a quantity is one token."""
         if z.encoded is None or not self._notation.slots:
             return None
         return (_directions(z.encoded.copyable_states) @ _directions(states).T).astype(np.float64)

@@ -1,7 +1,5 @@
 """A question as the network reads it."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from tokenizers import Tokenizer
 
@@ -64,7 +62,7 @@ class Tokeniser:
         words, features, copies = (np.array(column, dtype=np.int64) for column in zip(*row, strict=True))
         return QuestionTokens(words, features, copies, symbols)
 
-    def _spelled_out(self, number: Number) -> Sequence[tuple[int, tuple[int, ...], int]]:
+    def _spelled_out(self, number: Number) -> list[tuple[int, tuple[int, ...], int]]:
         assert isinstance(self.notation, LiteralNotation | InfixNotation)
         return [
             (

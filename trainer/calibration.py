@@ -86,7 +86,7 @@ def _fit_choices(
 
     def log_shares(weights: NDArray[np.float64]) -> NDArray[np.float64]:
         scores: NDArray[np.float64] = rows @ weights
-        return scores - np.repeat(np.logaddexp.reduceat(scores, starts), counts)
+        return np.asarray(scores - np.repeat(np.logaddexp.reduceat(scores, starts), counts))
 
     def loss(weights: NDArray[np.float64]) -> float:
         return float(firmness / 2 * ((weights - centre) ** 2).sum() - log_shares(weights)[chosen].sum())

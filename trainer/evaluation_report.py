@@ -30,7 +30,8 @@ def tables(summary: Summary) -> Iterator[str]:
 
 def _accuracy(score: Summary) -> str:
     low, high = score["interval"]
-    return f"{score['accuracy']:.1%} ({score['correct']} of {score['total']}; 95% interval {low:.1%} to {high:.1%})"
+    counts = f"{score['correct']} of {score['total']}"
+    return f"{score['accuracy']:.1%} ({counts}; 95% interval {low:.1%} to {high:.1%})"
 
 
 def new_figure() -> Any:

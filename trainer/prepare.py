@@ -121,7 +121,7 @@ def _tokenised(
         question = one.lesson.question
         if for_training and isinstance(notation, QuantityNotation):
             known = {*notation.constant_ids, *(quantity.value for quantity in question.quantities)}
-            # One stray number teaches that a rare constant can stand there; more mean working done off the page.
+            # One stray number teaches where a rare constant can stand; more mean work done off the page.
             if len({number.value for number in numbers(one.target)} - known) > 1:
                 one.bank.dropped["uses several numbers that its question lacks"] += 1
                 continue

@@ -1,4 +1,4 @@
-"""Weights for ranking and confidence before any are fitted. Fitting pulls towards them when data is scarce."""
+"""Weights for ranking and confidence before any are fitted. With little data, fitting stays near them."""
 
 RANKING = {
     "log_probability": 0.6,

@@ -123,7 +123,7 @@ def _report(line: str) -> None:
 
 def _lines(result: dict[str, Any]) -> Iterator[str]:
     if "folds" in result:
-        yield f"accuracy over {len(result['folds'])} folds: {result['accuracy']:.1%} ± {result['deviation']:.1%}"
+        yield "mean accuracy over the folds: {accuracy:.1%} ± {deviation:.1%}".format(**result)
         return
     for source, after in result["after"]["by_source"].items():
         before = (
@@ -132,4 +132,5 @@ def _lines(result: dict[str, Any]) -> Iterator[str]:
         yield f"{source}, {after['total']} validation rows: {before}{after['accuracy']:.1%} after"
     if "before" in result and result["after"]["accuracy"] < result["before"]["accuracy"]:
         yield "the new model is no better on these rows; the new memory also works with the old model"
-    yield f"use it: realmwp solve --model {shlex.quote(result['model'])} --memory {shlex.quote(result['memory'])} TEXT"
+    folders = shlex.join(["--model", result["model"], "--memory", result["memory"]])
+    yield f"use it: realmwp solve {folders} TEXT"

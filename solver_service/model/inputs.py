@@ -34,7 +34,7 @@ def pad(sequences: Sequence[Ids], fill: int = 0) -> Ids:
 def presence(sequences: Sequence[Array]) -> NDArray[np.bool_]:
     """(len(sequences), longest): true where there is a token."""
     lengths = np.array([len(sequence) for sequence in sequences])
-    return np.less(np.arange(lengths.max()), lengths[:, None])
+    return np.asarray(np.arange(lengths.max()) < lengths[:, None])
 
 
 class Questions(NamedTuple):

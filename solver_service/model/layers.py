@@ -53,7 +53,7 @@ class Layer(nn.Module):
         self.dropout = nn.Dropout(dropout)
 
     def by_head(self, projection: nn.Linear, states: Tensor, layout: Layout) -> Tensor:
-        return layout.pad(projection(states)).unflatten(2, (self.heads, -1))  # (R, T, H, d)
+        return torch.unflatten(layout.pad(projection(states)), 2, (self.heads, -1))  # (R, T, H, d)
 
     def forward(
         self, states: Tensor, layout: Layout, keys: Tensor, values: Tensor, sees: Tensor

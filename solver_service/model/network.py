@@ -22,7 +22,7 @@ from solver_service.model.inputs import NOT_COPYABLE, Questions, Steps
 from solver_service.model.layers import Layer, Pass, run_layers
 from solver_service.model.state import Cache, Reading, State
 
-BERT_INITIAL_DEVIATION = 0.02
+_BERT_DEVIATION, _BERT_WIDTH = 0.02, 768
 
 
 class Network(nn.Module):
@@ -31,6 +31,7 @@ class Network(nn.Module):
     def __init__(self, config: NetworkConfig, dropout: float = 0.0) -> None:
         super().__init__()
         self.config = config
+        self.reduced_precision = True
         width = config.width
         self.words = nn.Embedding(config.words, width)
         self.features = nn.Embedding(config.features, width, padding_idx=0)
@@ -49,8 +50,11 @@ class Network(nn.Module):
 
     def initialise(self) -> None:
         for module in self.modules():
-            if isinstance(module, nn.Linear | nn.Embedding):
-                nn.init.normal_(module.weight, std=BERT_INITIAL_DEVIATION)
+            if isinstance(module, nn.Embedding):
+                nn.init.normal_(module.weight, std=_BERT_DEVIATION)
+            if isinstance(module, nn.Linear):
+                # BERT's deviation would leave a narrow network's attention too faint to learn from.
+                nn.init.normal_(module.weight, std=_BERT_DEVIATION * (_BERT_WIDTH / self.config.width) ** 0.5)
             if isinstance(module, nn.Linear) and module.bias is not None:
                 nn.init.zeros_(module.bias)
         with torch.no_grad():
@@ -76,7 +80,11 @@ class Network(nn.Module):
 
     def mixed_precision(self) -> torch.autocast:
         """bf16 on a GPU that has it; no change elsewhere."""
-        enabled = self.device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+        enabled = (
+            self.reduced_precision
+            and self.device.type == "cuda"
+            and torch.cuda.is_bf16_supported(including_emulation=False)
+        )
         return torch.autocast(self.device.type, dtype=torch.bfloat16, enabled=enabled)
 
     @contextmanager
@@ -159,7 +167,7 @@ def _copy_attention(queries: Tensor, cache: Cache, copies: Tensor) -> Tensor:
     """Eq. 4: the last layer's attention over what X's question offers to copy, as a mean of heads."""
     end = cache.present.shape[1]
     keys = cache.keys[-1][:, end - copies.shape[1] : end]  # (R, L, H, d)
-    scores = torch.einsum("rthd,rlhd->rhtl", queries, keys).float() * queries.shape[3] ** -0.5
+    scores: Tensor = torch.einsum("rthd,rlhd->rhtl", queries, keys).float() * queries.shape[3] ** -0.5
     # Finite, so that a question with nothing to copy gives no NaN.
     scores = scores.masked_fill((copies == NOT_COPYABLE)[:, None, None], -1e9)
     return scores.softmax(dim=3).mean(dim=1)  # (R, T, L)

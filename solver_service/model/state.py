@@ -75,7 +75,7 @@ class State(NamedTuple):
         )
 
     def after(self, neighbours: Cache) -> "State":
-        """From one path with no Z to a path for each row of `neighbours`, with the question read as before."""
+        """From one path with no Z to a path for each row of `neighbours`; the question stays as read."""
         owners = self.owners(len(neighbours.present) // len(self.copies))
         return self._replace(upper=neighbours.then(self.upper.select(owners)))
 

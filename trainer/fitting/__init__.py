@@ -1,1 +1,1 @@
-"""The second stage of training: prepared tokens in, weights out. It needs only torch, numpy and safetensors."""
+"""The second stage of training: tokens in, weights out. It needs only torch, numpy and safetensors."""

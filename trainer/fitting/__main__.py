@@ -1,4 +1,4 @@
-"""`python -m trainer.fitting RUN`: fit a prepared run on a machine that has only torch, numpy and safetensors."""
+"""`python -m trainer.fitting RUN`: fit a prepared run with only torch, numpy and safetensors."""
 
 import argparse
 import json

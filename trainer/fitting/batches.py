@@ -1,4 +1,4 @@
-"""An epoch's batches, as a pure function of the seed and the epoch, so that a resumed run meets the same ones."""
+"""An epoch's batches: a pure function of the seed and the epoch, so a resumed run meets the same ones."""
 
 import math
 import random
@@ -43,7 +43,7 @@ def epoch_batches(prepared: Prepared, recipe: Recipe, epoch: int, *, memory: boo
     rng.shuffle(groups)
 
     size = max(1, recipe.batch // 2) if memory and recipe.paired else recipe.batch
-    batches = []
+    batches: list[list[Group]] = []
     for chunk in _chunks(groups, size * _BATCHES_SORTED_TOGETHER):
         chunk.sort(key=lambda group: max(len(member.example.question.words) for member in group))
         batches += _chunks(chunk, size)

@@ -17,7 +17,7 @@ class Recipe:
     rate: float
     schedule: str = "decay"
     minutes: float = 0.0
-    """A time budget, over all resumed parts of the run; 0 for none. The schedule fits whichever ends first."""
+    """A time budget, over all parts of the run; 0 for none. The schedule fits whichever ends first."""
     warmup_steps: int = 0
     new_weights_rate: float = 1.0
     """A multiple of the rate, for the output layers and the mark on Z, which start from random."""

@@ -1,0 +1,158 @@
+"""What holds whatever the weights: refusals, limits, pooling and recall."""
+
+import json
+import re
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from mwp_core.errors import ArtifactError, UnavailableError
+from mwp_core.expression import parse
+from mwp_core.retrieval import Recall
+from mwp_core.solution import Neighbour, SolveOptions
+from solver_service.candidates import Proposal, pool
+from solver_service.device import choose_device, usable_cores
+from solver_service.engine import Engine
+from solver_service.model.search import Hypothesis
+from tests.support.tiny import tiny_model_folder
+
+TEXT = "A jar has 12 plums, 30 figs and 5 dates. How many?"
+
+
+@pytest.fixture(scope="module")
+def engine():
+    return Engine.load(tiny_model_folder(), "cpu")
+
+
+def solve(engine, text, *neighbours, **options):
+    return engine.answer([text], SolveOptions(**options), Recall([list(neighbours)], "v"))[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (" \n", "empty"),
+        ("How many apples are left?", "number"),
+        ("What is 5/0?", "zero"),
+        ("What is 9^(9^9)?", "digits"),
+        ("有5个" + "苹" * 2000, "2,?000"),
+        (" and ".join(map(str, range(2, 70))) + " apples?", "64"),
+        ("有5个" + "苹果" * 300 + "多少？", "window of 384"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_a_bad_text_is_refused_by_name_and_disturbs_no_other(engine, text, reason):
+    first, bad, last = engine.answer([TEXT, text, TEXT], SolveOptions(), None)
+    assert (bad.status, bad.answer) == ("refused", "")
+    assert re.search(reason, bad.reason)
+    assert first == last == engine.answer([TEXT], SolveOptions(), None)[0]
+
+
+def test_quantities_are_listed_even_when_refused(engine):
+    assert [mention.text for mention in solve(engine, "What is 5/0?").quantities] == ["5", "0"]
+
+
+def test_a_bare_calculation_is_worked_out_exactly(engine):
+    solution = solve(engine, "计算：0.1+0.2×3")
+    assert (solution.status, solution.answer, solution.value) == ("solved", "0.7", "7/10")
+
+
+def test_a_problem_in_memory_is_answered_as_it_was_taught(engine):
+    solution = solve(engine, TEXT, Neighbour("taught", TEXT, "(5+12)*417", 1.0))
+    assert (solution.status, solution.expression) == ("solved", "(5+12)*417")
+    assert solution.steps == ["5+12 = 17", "17*417 = 7089"]
+    assert [(TEXT[one.start : one.end], one.used) for one in solution.quantities] == [
+        ("12", True),
+        ("30", False),
+        ("5", True),
+    ]
+    assert (solution.model_version, solution.memory_version) == (engine.version, "v")
+
+
+def test_the_same_wording_carries_a_constant_that_the_model_lacks(engine):
+    taught = Neighbour("taught", "A jar has 7 plums, 8 figs and 9 dates. How many?", "(9+7)*417", 0.99)
+    other = Neighbour("other", "甲有8个，乙有5个，一共多少个？", "8+5", 0.2)
+    solution = solve(engine, TEXT, taught, other)
+    assert solution.expression == "(5+12)*417"
+    assert solution.neighbours[0].weight > 0.9
+    assert solve(engine, TEXT, taught, k=0).neighbours == []
+
+
+def test_a_neighbour_beyond_the_model_still_helps_and_an_unreadable_one_is_skipped(engine):
+    long = Neighbour("long", TEXT, "+".join(["12"] * 40), 1.0)
+    solution = solve(engine, TEXT, Neighbour("rubbish", "", "(", 1.0), long)
+    assert (solution.value, [neighbour.id for neighbour in solution.neighbours]) == ("480", ["long"])
+
+
+def test_min_confidence_decides_the_status_but_never_for_a_picture(engine):
+    assert [solve(engine, TEXT, min_confidence=p).status for p in (0, 1)] == ["solved", "unsure"]
+    picture = solve(engine, "如图，边长是8厘米和5厘米，求阴影面积。", min_confidence=0)
+    assert (picture.status, picture.confidence) == ("unsure", 0)
+    assert picture.answer
+
+
+def test_threads_get_the_answers_that_one_would(engine):
+    texts = [f"A jar has {count} plums and 5 dates. How many?" for count in range(6, 14)]
+    neighbour = Neighbour("n", "甲有8个，乙有5个，一共多少个？", "8+5", 0.2)
+    with ThreadPoolExecutor(4) as threads:
+        together = list(threads.map(lambda text: solve(engine, text, neighbour).expression, texts))
+    assert together == [solve(engine, text, neighbour).expression for text in texts]
+
+
+def test_equal_values_pool_and_those_with_none_are_dropped():
+    chances = {"8/0": 0.4, "8-2": 0.25, "8+2": 0.2, "2+8": 0.15}
+    proposals = [
+        Proposal(parse(text), Hypothesis((place,), np.log(chance), (0.0,)))
+        for place, (text, chance) in enumerate(chances.items())
+    ]
+    candidates = pool([*proposals, proposals[1]])
+    assert [(one.tree, round(np.exp(one.log_probability), 6)) for one in candidates] == [
+        (parse("8+2"), 0.35),
+        (parse("8-2"), 0.25),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (shutil.rmtree, "no model folder"),
+        (
+            lambda folder: (folder / "weights.safetensors").write_bytes(b"cut"),
+            "weights.safetensors does not match",
+        ),
+        (lambda folder: (folder / "step.onnx").unlink(), "step.onnx is missing"),
+        (lambda folder: (folder / "manifest.json").write_text("[1"), "manifest.json cannot be read"),
+        (lambda folder: (folder / "manifest.json").write_text(json.dumps({"format": 2})), "format 2"),
+    ],
+)
+def test_a_missing_damaged_or_newer_model_is_refused_by_name(tmp_path, damage, message):
+    folder = shutil.copytree(tiny_model_folder(), tmp_path / "model")
+    damage(folder)
+    with pytest.raises(ArtifactError, match=message):
+        Engine.load(folder)
+
+
+@pytest.mark.skipif(choose_device("auto") == "cuda", reason="this machine has a GPU")
+def test_cuda_without_a_gpu_is_an_error_and_not_a_fallback():
+    with pytest.raises(UnavailableError, match="cuda was asked for, but"):
+        Engine.load(tiny_model_folder(), "cuda")
+
+
+@pytest.mark.parametrize(
+    ("files", "cores"),
+    [
+        ({"cpu.max": "150000 100000\n"}, 2),
+        ({"cpu.max": "max 100000\n"}, 64),
+        ({"cpu/cpu.cfs_quota_us": "300000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 3),
+        ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, 64),
+    ],
+)
+def test_threads_follow_the_container_limit(tmp_path, monkeypatch, files, cores):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64), raising=False)
+    (tmp_path / "cpu").mkdir()
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    assert usable_cores(tmp_path) == cores

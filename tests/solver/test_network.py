@@ -1,0 +1,215 @@
+"""The invariants of the network and its decoding, on random weights, in every notation and runner."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+import torch
+from tokenizers import Tokenizer
+
+from mwp_core.expression import parse
+from mwp_core.quantities import read_question
+from solver_service.compiled.network import CompiledNetwork
+from solver_service.model.analogy import along, encode
+from solver_service.model.arrays import floats_on_host
+from solver_service.model.inputs import Questions, Steps
+from solver_service.model.network import Network
+from solver_service.model.search import beam_search, score_expressions
+from solver_service.model_folder import save_model, torch_network
+from solver_service.stored import StoredModel
+from solver_service.targets import target_tokens
+from solver_service.tokeniser import Tokeniser, given_numbers
+from tests.support.tiny import tiny_model
+
+PROBLEMS = [
+    ("商店有120千克苹果，卖出25%，还剩多少千克？", "120*(1-25%)"),
+    ("Each box has 2 apples. How many apples are in 7 boxes and 7 more?", "2*(7+7)"),
+    ("有9个，还剩多少？", "9-1"),
+]
+SETTINGS = {
+    "quantity": {},
+    "onnx": {},
+    "padded": {},
+    "as published": {"notation": "literal", "as_published": True},
+    "baseline": {"notation": "infix", "as_published": True, "copy": False},
+}
+
+
+class PaddedNetwork(Network):
+    """Takes the branches that a GPU does, on the CPU."""
+
+    on_gpu = True
+
+
+@cache
+def lively_model(name):
+    """Freshly initialised weights are so small that every output is nearly uniform."""
+    model = tiny_model(**SETTINGS[name])
+    config = replace(model.network.config, max_steps=18)
+    network = (PaddedNetwork if name == "padded" else Network)(config).eval()
+    torch.manual_seed(1)
+    for weights in network.parameters():
+        if weights.dim() > 1:
+            torch.nn.init.normal_(weights, std=0.2)
+    return replace(model, network=network)
+
+
+class Bench:
+    def __init__(self, model, network):
+        self.network, self.notation = network, model.settings.make_notation()
+        tokeniser = Tokeniser(Tokenizer.from_str(model.pieces), self.notation, network.config.window)
+        self.questions = [read_question(text) for text, _ in PROBLEMS]
+        self.tokens = [tokeniser.tokens(question) for question in self.questions]
+        self.wordless = tokeniser.tokens(read_question("how many are left?"))
+        self.expressions = [
+            target_tokens(parse(expression), question, self.notation, network.config.max_steps)
+            for (_, expression), question in zip(PROBLEMS, self.questions, strict=True)
+        ]
+        self.grammar = self.notation.grammar().for_network(network)
+
+    def begin(self, places, neighbours=(None, 1, 2)):
+        encoded = encode(self.network, self.tokens, self.expressions)
+        reading = self.network.read(
+            Questions.of([self.tokens[place] for place in places], self.network.array)
+        )
+        return along(self.network, reading, [[z and encoded[z] for z in neighbours]] * len(places))
+
+    def forced(self, state, expressions):
+        return floats_on_host(self.network.step(state, Steps.causal(expressions, self.network.array))[0])
+
+    def weights(self, count):
+        return self.network.array(np.tile(np.float32([0, 0.7, 0.3]), (count, 1)))
+
+    def search(self, places, width):
+        return beam_search(self.network, self.grammar, self.begin(places), self.weights(len(places)), width)
+
+
+def compiled(model, folder):
+    save_model(model, folder / "model")
+    return CompiledNetwork(StoredModel.read(folder / "model"), threads=1)
+
+
+@pytest.fixture(scope="module", params=SETTINGS)
+def bench(request, tmp_path_factory):
+    model = lively_model(request.param)
+    network = compiled(model, tmp_path_factory.mktemp("onnx")) if request.param == "onnx" else model.network
+    with network.inferring():
+        yield Bench(model, network)
+
+
+def test_every_distribution_sums_to_one(bench):
+    assert bench.forced(bench.begin([0, 1, 2]), bench.expressions).sum(axis=3) == pytest.approx(1, abs=1e-5)
+
+
+def test_a_question_with_nothing_to_copy_still_sums_to_one(bench):
+    state = bench.network.read(Questions.of([bench.wordless], bench.network.array)).alone
+    assert bench.forced(state, [bench.expressions[2][:1]]).sum(axis=3) == pytest.approx(1, abs=1e-5)
+
+
+def test_no_token_sees_a_later_one(bench):
+    changed = bench.expressions[0].copy()
+    changed[3] = bench.notation.ids["gcd"]
+    before, after = (bench.forced(bench.begin([0]), [one]) for one in (bench.expressions[0], changed))
+    np.testing.assert_allclose(before[:, :, :3], after[:, :, :3], atol=1e-6)
+    assert np.abs(before[:, :, 3:] - after[:, :, 3:]).max() > 1e-3
+
+
+def test_z_never_sees_x(bench):
+    length = len(bench.tokens[1].words) + len(bench.expressions[1])
+    seen = []
+    for x in (0, 2):
+        state = bench.begin([x], neighbours=[1])
+        _, state = bench.network.step(state, Steps.causal([bench.expressions[x]], bench.network.array))
+        seen.append([floats_on_host(layer[:, :length]) for layer in (*state.upper.keys, *state.upper.values)])
+    np.testing.assert_array_equal(*seen)
+
+
+def test_x_sees_z_and_an_empty_path_is_the_inductive_one(bench):
+    paths = bench.forced(bench.begin([0]), bench.expressions[:1])[0]
+    alone = bench.network.read(Questions.of(bench.tokens[:1], bench.network.array)).alone
+    np.testing.assert_allclose(paths[0], bench.forced(alone, bench.expressions[:1])[0, 0], atol=1e-5)
+    assert np.abs(paths[1] - paths[0]).max() > 1e-3 < np.abs(paths[1] - paths[2]).max()
+
+
+def test_cached_steps_equal_one_uncached_pass(bench):
+    for place, hypotheses in enumerate(bench.search([0, 1, 2], 4)):
+        assert hypotheses
+        for hypothesis in hypotheses:
+            tokens = np.array([bench.notation.start, *hypothesis.tokens])
+            chances = bench.forced(bench.begin([place]), [tokens])[0][
+                :, np.arange(len(tokens) - 1), tokens[1:]
+            ]
+            expected = np.log(0.7 * chances[1] + 0.3 * chances[2]).sum()
+            assert hypothesis.log_probability == pytest.approx(expected, abs=1e-3)
+            assert hypothesis.path_log_probabilities == pytest.approx(np.log(chances).sum(axis=1), abs=1e-3)
+
+
+def test_batched_equals_single(bench):
+    for place, together in enumerate(bench.search([0, 1, 2], 3)):
+        (alone,) = bench.search([place], 3)
+        assert [one.tokens for one in together] == [one.tokens for one in alone]
+
+
+def test_beam_one_equals_greedy(bench):
+    grammar, limit = bench.notation.grammar(), bench.network.config.max_steps
+    tokens, owed = [grammar.start], 1
+    while owed:
+        paths = bench.forced(bench.begin([1]), [np.array(tokens)])[0, :, -1]
+        fits = (owed + grammar.owes) * grammar.operand_length < limit - len(tokens)
+        tokens.append(int(((0.7 * paths[1] + 0.3 * paths[2]) * grammar.follows[tokens[-1]] * fits).argmax()))
+        owed += grammar.owes[tokens[-1]]
+    assert bench.search([1], 1)[0][0].tokens == tuple(tokens[1:])
+
+
+def test_scoring_a_trie_equals_the_search(bench):
+    found = bench.search([0, 1, 2], 4)
+    given = [[one.tokens for one in hypotheses] for hypotheses in found]
+    scored = score_expressions(
+        bench.network, bench.notation.start, bench.begin([0, 1, 2]), bench.weights(3), given
+    )
+    for searched, again in zip(found, scored, strict=True):
+        assert [one.log_probability for one in again] == pytest.approx(
+            [one.log_probability for one in searched], abs=1e-3
+        )
+
+
+def test_the_grammar_lets_only_whole_expressions_out():
+    model = lively_model("quantity")
+    with model.network.inferring():
+        bench = Bench(model, model.network)
+        found = bench.search([0, 1, 2], 16)
+    for question, hypotheses in zip(bench.questions, found, strict=True):
+        assert len(hypotheses) == 16
+        for one in hypotheses:
+            given = given_numbers(question)
+            assert bench.notation.encode(bench.notation.decode(one.tokens, given), given) == one.tokens
+
+
+def all_paths(model, network):
+    with network.inferring():
+        bench = Bench(model, network)
+        return bench.forced(bench.begin([0, 1, 2]), [expression[:4] for expression in bench.expressions])
+
+
+@pytest.mark.parametrize(("int8", "tolerance"), [(False, 1e-4), (True, 0.08)])
+def test_onnx_equals_torch(tmp_path, monkeypatch, int8, tolerance):
+    monkeypatch.setattr("solver_service.model_folder.SMALLEST_QUANTISED", 4096)
+    model = lively_model("quantity")
+    model = replace(model, settings=replace(model.settings, int8=int8))
+    by_onnx = all_paths(model, compiled(model, tmp_path))
+    stored = StoredModel.read(tmp_path / "model")
+    assert (stored.weights["layers.0.query.weight"].dtype == np.int8) == int8
+    np.testing.assert_allclose(by_onnx, all_paths(model, torch_network(stored)), atol=tolerance)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+@pytest.mark.parametrize("name", ["quantity", "as published"])
+def test_cuda_equals_the_cpu(name):
+    model = lively_model(name)
+    on_gpu = Network(model.network.config).eval()
+    on_gpu.load_state_dict(model.network.state_dict())
+    on_gpu.to("cuda")
+    np.testing.assert_allclose(all_paths(model, on_gpu), all_paths(model, model.network), atol=0.1)
+    with on_gpu.inferring():
+        assert all(Bench(model, on_gpu).search([0, 1, 2], 5))
