@@ -18,6 +18,7 @@ COMMAND_MODULES: tuple[str, ...] = (
     "evaluate",
     "serve",
     "up",
+    "bench",
     "publish",
 )
 EXIT_FAILED = 1

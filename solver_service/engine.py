@@ -1,22 +1,21 @@
 """From texts to solutions. The embedded command and the solver service both run this."""
 
-import importlib.util
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from mwp_core.errors import InputError, UnavailableError
+from mwp_core.errors import InputError
 from mwp_core.expression import parse
 from mwp_core.quantities import read_question
 from mwp_core.retrieval import Recall, Retriever
 from mwp_core.screening import bare_arithmetic, screen
 from mwp_core.solution import Neighbour, Solution, SolveOptions
 from solver_service.candidates import Deliberation
-from solver_service.compiled.network import CompiledNetwork
-from solver_service.device import choose_device, usable_cores
+from solver_service.device import choose_device
 from solver_service.explaining import explain, refusal, worked_out
 from solver_service.model.state import Runner
 from solver_service.reasoner import Asked, Reasoner
+from solver_service.runners import baseline_network, tuned_network
 from solver_service.stored import StoredModel
 from solver_service.verdict import judge
 
@@ -34,15 +33,11 @@ class Engine:
         self._reasoner = Reasoner(model, network, shortcuts=shortcuts)
 
     @classmethod
-    def load(cls, folder: Path, device: str = "auto") -> "Engine":
+    def load(cls, folder: Path, device: str = "auto", *, baseline: bool = False) -> "Engine":
+        """The `baseline` is the same weights in eager fp32 torch, with no shortcuts."""
         device, model = choose_device(device), StoredModel.read(Path(folder))
-        if device == "cpu" and model.graphs:
-            return cls(model, CompiledNetwork(model, usable_cores()))
-        if not importlib.util.find_spec("torch"):
-            raise UnavailableError(f"the model at {folder} runs only in torch, which is not installed")
-        from solver_service.model_folder import torch_network
-
-        return cls(model, torch_network(model).to(device))
+        network = baseline_network(model, device) if baseline else tuned_network(model, device)
+        return cls(model, network, shortcuts=not baseline)
 
     def warm_up(self) -> None:
         """Pay for lazy imports and first allocations now, and not on a caller's time."""
@@ -72,8 +67,8 @@ class Engine:
             self._conclude(next(deliberations), chosen["min_confidence"]) if isinstance(one, Asked) else one
             for one in read
         ]
-        versions = {"model_version": self.version, "memory_version": recall.memory_version if recall else ""}
-        return [replace(solution, **versions) for solution in solutions]
+        memory_version = recall.memory_version if recall else ""
+        return [replace(one, model_version=self.version, memory_version=memory_version) for one in solutions]
 
     def read(self, text: str, neighbours: Sequence[Neighbour]) -> Asked | Solution:
         """What to ask the model, or the solution if the text alone settles it."""

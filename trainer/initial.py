@@ -35,20 +35,8 @@ _SYMBOL_WORDS = {"+": "plus", "-": "minus", "*": "times", "/": "divide", "^": "p
 
 def new_model(preset: Preset, texts: Sequence[str], constants: list[str]) -> Model:
     """`texts` are the stretches of words that the model will be trained on."""
-    settings = ModelSettings(
-        notation=preset.notation,
-        constants=constants if preset.notation == "quantity" else [],
-        normalise=preset.normalise,
-        k=preset.k if preset.memory else 0,
-        beam=preset.beam,
-        temperature=preset.temperature,
-        int8=preset.int8,
-        ranking={} if preset.as_published else priors.RANKING,
-        calibration={} if preset.as_published else priors.CALIBRATION,
-    )
     if not preset.base:
-        pieces = count_pieces(texts, preset.vocabulary)
-        return Model(_random_network(preset, settings, pieces, _TINY_SHAPE), settings, pieces.to_str())
+        return random_model(preset, constants, count_pieces(texts, preset.vocabulary), _TINY_SHAPE)
 
     bert, pieces = _load_bert(preset.base)
     if preset.vocabulary:
@@ -70,11 +58,14 @@ def new_model(preset: Preset, texts: Sequence[str], constants: list[str]) -> Mod
         "feed_forward": bert.config.intermediate_size,
         "norm_epsilon": bert.config.layer_norm_eps,
     }
-    network = _random_network(preset, settings, pieces, shape)
+    model = random_model(preset, constants, pieces, shape)
+    network = model.network
     with torch.no_grad():
         _take_weights(network, bert, base_ids)
-        _seed_new_embeddings(network, Tokeniser(pieces, settings.make_notation(), network.config.window))
-    return Model(network, settings, pieces.to_str(), {"base": preset.base})
+        _seed_new_embeddings(
+            network, Tokeniser(pieces, model.settings.make_notation(), network.config.window)
+        )
+    return replace(model, made_from={"base": preset.base})
 
 
 def with_constants(model: Model, constants: list[str]) -> Model:
@@ -91,9 +82,18 @@ def with_constants(model: Model, constants: list[str]) -> Model:
     return replace(model, network=network, settings=replace(model.settings, constants=constants))
 
 
-def _random_network(
-    preset: Preset, settings: ModelSettings, pieces: Tokenizer, shape: dict[str, Any]
-) -> Network:
+def random_model(preset: Preset, constants: list[str], pieces: Tokenizer, shape: dict[str, Any]) -> Model:
+    settings = ModelSettings(
+        notation=preset.notation,
+        constants=constants if preset.notation == "quantity" else [],
+        normalise=preset.normalise,
+        k=preset.k if preset.memory else 0,
+        beam=preset.beam,
+        temperature=preset.temperature,
+        int8=preset.int8,
+        ranking={} if preset.as_published else priors.RANKING,
+        calibration={} if preset.as_published else priors.CALIBRATION,
+    )
     notation = settings.make_notation()
     config = NetworkConfig(
         **shape,
@@ -111,7 +111,7 @@ def _random_network(
     torch.manual_seed(preset.recipe.seed)
     network = Network(config)
     network.initialise()
-    return network
+    return Model(network, settings, pieces.to_str())
 
 
 def _load_bert(name: str) -> tuple[Any, Tokenizer]:

@@ -28,6 +28,7 @@ def register(commands: Commands) -> None:
         "--wrong", type=Path, metavar="F", help="write the wrong answers to a .jsonl, .csv or .xlsx"
     )
     parser.add_argument("--plot", type=Path, metavar="F", help="draw the tables in a .png, .svg or .pdf")
+    parser.add_argument("--baseline", action="store_true", help="in fp32 torch, with no shortcuts")
     add_json(parser)
     add_in_process(parser)
     add_file_options(parser)
@@ -58,7 +59,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"--wrong {arguments.wrong} is the file being read; choose another name")
 
     rows = list(read_rows(arguments.file, file_options(arguments)))
-    engine = Engine.load(arguments.model or SHIPPED_MODEL, arguments.device)
+    engine = Engine.load(arguments.model or SHIPPED_MODEL, arguments.device, baseline=arguments.baseline)
     main_k = engine.defaults.k if options.k is None else options.k
     with open_memory(arguments.memory, index_device(arguments.device), arguments.taught) as memory:
         evaluation = evaluate(rows, engine, memory, options)

@@ -12,6 +12,7 @@ from mwp_core.rpc.addresses import LOOPBACK, Address, check_can_listen, free_add
 from realmwp.commands import server_options
 from realmwp.commands.options import Commands, add_device, add_memory, add_model
 from realmwp.supervisor import Child, supervise
+from solver_service.device import index_device
 
 # Where `make` puts the redis-server that it fetches for a clone.
 _FETCHED_TOOLS = Path(__file__).resolve().parents[2] / ".tools" / "bin"
@@ -61,7 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
             listen=retriever,
             memory=arguments.memory,
             taught=arguments.taught,
-            device=arguments.device,
+            device=index_device(arguments.device),
             write_key=retriever_key,
         ),
         service("solver", listen=solver, model=arguments.model, device=arguments.device, retriever=retriever),
