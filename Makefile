@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint test-slow
+.PHONY: demo test lint test-slow deploy-check
 
 .venv/.installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
@@ -31,3 +31,9 @@ test: lint
 # Downloads BERT, builds a wheel and installs it afresh; outside CI.
 test-slow: .venv/.installed-dev
 	$(BIN)/pytest -m slow
+
+# The manifests against a real API server, the images' installs, S3, and train, publish and roll back; outside CI.
+deploy-check: .venv/.installed-dev
+	scripts/ensure-tools.sh
+	scripts/ensure-deploy-tools.sh
+	$(BIN)/pytest -m 'not slow' tests/deploy tests/publishing

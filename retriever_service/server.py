@@ -3,10 +3,12 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import NamedTuple
 
 from mwp_core.answers import solved_problem
 from mwp_core.limits import MAX_BATCH
+from mwp_core.publishing.following import Follower, Source
 from mwp_core.retrieval import Recall
 from mwp_core.rpc import messages
 from mwp_core.rpc import services_pb2 as pb
@@ -109,10 +111,17 @@ def _warmed_up(memory: Memory) -> Memory:
 
 
 async def serve(
-    settings: ServerSettings, open_memory: Callable[[], Memory], access: Access, max_queue: int
+    settings: ServerSettings,
+    source: Source,
+    open_memory: Callable[[Path | None], Memory],
+    access: Access,
+    max_queue: int,
 ) -> None:
     retriever = RetrieverService(access, max_queue)
+    follower = Follower(source, "memory", lambda folder: _warmed_up(open_memory(folder)))
     async with Server(settings, retriever.service()) as server:
-        retriever.memory = await asyncio.to_thread(lambda: _warmed_up(open_memory()))
-        await server.run()
+        retriever.memory = await asyncio.to_thread(follower.first)
+        # The old memory may be in use, so it is not closed: it goes when its last search lets go of it.
+        async with follower.following(lambda memory: setattr(retriever, "memory", memory)):
+            await server.run()
     retriever.memory.close()

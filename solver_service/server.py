@@ -4,8 +4,10 @@ import asyncio
 import logging
 from collections.abc import Callable
 from contextlib import AsyncExitStack
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mwp_core.publishing.following import Follower, Source
 from mwp_core.rpc import messages
 from mwp_core.rpc import services_pb2 as pb
 from mwp_core.rpc.access import Caller
@@ -44,12 +46,14 @@ def _warmed_up(engine: "Engine") -> "Engine":
 
 async def serve(
     settings: ServerSettings,
-    load_engine: Callable[[], "Engine"],
+    source: Source,
+    load_engine: Callable[[Path | None], "Engine"],
     retriever_endpoint: Endpoint | None,
     *,
     max_queue: int,
     batch_tokens: int,
 ) -> None:
+    follower = Follower(source, "model", lambda folder: _warmed_up(load_engine(folder)))
     async with AsyncExitStack() as stack:
         retriever = RemoteRetriever(retriever_endpoint) if retriever_endpoint else None
         if retriever:
@@ -59,5 +63,6 @@ async def serve(
         solver = BatchingSolver(retriever, max_queue=max_queue, batch_tokens=batch_tokens)
         server = await stack.enter_async_context(Server(settings, solver_service(solver)))
         # On the model's own thread, because torch keeps a pool of workers for each thread that computes.
-        solver.engine = await asyncio.wrap_future(solver.thread.submit(lambda: _warmed_up(load_engine())))
-        await server.run()
+        solver.engine = await asyncio.wrap_future(solver.thread.submit(follower.first))
+        async with follower.following(lambda engine: setattr(solver, "engine", engine)):
+            await server.run()

@@ -32,31 +32,35 @@ class Bucket:
             raise InputError(f"{url} needs keys: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
         self._url = url
         with self._reaching():
-            self._store = S3Store(
-                bucket,
-                prefix=prefix.strip("/") or None,
-                # Plain HTTP happens only if the endpoint's own URL asks for it.
-                client_options={"allow_http": True, "timeout": "10m", "read_timeout": "15s"},
-                retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=15)},
+            # The limit on silence includes the time spent sending, so uploads need a longer one.
+            self._reader, self._writer = (
+                S3Store(
+                    bucket,
+                    prefix=prefix.strip("/") or None,
+                    # Plain HTTP happens only if the endpoint's own URL asks for it.
+                    client_options={"allow_http": True, "timeout": "1h", "read_timeout": silence},
+                    retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=15)},
+                )
+                for silence in ("15s", "10m")
             )
 
     def read(self, name: str) -> bytes:
         with self._reaching():
-            return bytes(self._store.get(name).bytes())
+            return bytes(self._reader.get(name).bytes())
 
     def download(self, name: str, target: Path) -> None:
         with self._reaching():
-            reply = self._store.get(name)
+            reply = self._reader.get(name)
             with target.open("wb") as stream:
                 stream.writelines(reply.stream())
 
     def write(self, name: str, content: bytes | Path) -> None:
         with self._reaching():
-            self._store.put(name, content)
+            self._writer.put(name, content)
 
     def names(self, folder: str) -> list[str]:
         with self._reaching():
-            return [found["path"].rpartition("/")[2] for found in self._store.list(folder).collect()]
+            return [found["path"].rpartition("/")[2] for found in self._reader.list(folder).collect()]
 
     @contextmanager
     def _reaching(self) -> Iterator[None]:

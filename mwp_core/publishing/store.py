@@ -1,8 +1,8 @@
 """Immutable versions, and the one pointer that says which of them serves.
 
-    current                 the pointer; the only file that ever changes, and the last that publishing writes
-    versions/NAME.json      names a model, a memory and the rows that they were validated on
-    model/HASH/, memory/HASH/, validation/HASH/     shared by the versions that name them
+current                 the pointer; the only file that ever changes, and the last that publishing writes
+versions/NAME.json      names a model, a memory and the rows that they were validated on
+model/HASH/, memory/HASH/, validation/HASH/     shared by the versions that name them
 """
 
 import json
@@ -42,13 +42,18 @@ class Store:
         self.url = url
         self._place = open_place(url)
 
-    def history(self) -> list[str]:
-        """The current version's name, then those that rolling back would reach, ending with SHIPPED."""
+    def history(self, *, may_be_new: bool = True) -> list[str]:
+        """The current version's name, then those that rolling back would reach, ending with SHIPPED.
+
+        Whoever has seen a pointer knows that its absence is damage, such as a volume that has come unmounted.
+        """
         try:
             pointer = json.loads(self._place.read(_POINTER))
             return [_plain(name) for name in (pointer["version"], *pointer["earlier"])]
         except FileNotFoundError:
-            return [SHIPPED]
+            if may_be_new:
+                return [SHIPPED]
+            raise ArtifactError(f"the pointer of the store {self.url} has gone") from None
         except (ValueError, KeyError, TypeError) as error:
             raise ArtifactError(
                 f"the pointer of the store {self.url} is damaged; set it with `realmwp rollback --to NAME`"

@@ -18,3 +18,4 @@ BATCH_SIZE = Histogram("realmwp_batch_size", "Items in one batch.", ["queue"], b
 FAILED_PROBLEMS = Counter("realmwp_failed_problems", "Problems refused because the model itself failed.")
 CACHE_LOOKUPS = Counter("realmwp_cache_lookups", "Problems by hit, miss, damaged or skipped.", ["result"])
 DEPENDENCY_UP = Gauge("realmwp_dependency_up", "0 while a dependency cannot be reached.", ["dependency"])
+VERSION_CURRENT = Gauge("realmwp_version_current", "0 while the current version is out of reach.", ["part"])

@@ -7,16 +7,19 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from mwp_core.errors import ArtifactError, InputError, UnavailableError
 from realmwp.commands import server_options
 from realmwp.commands.options import Commands, add_device, add_memory, add_model, add_setting
 from realmwp.commands.server_options import add_address, count, seconds
 
 if TYPE_CHECKING:
+    from mwp_core.publishing.following import Source
     from mwp_core.rpc.channels import Endpoint
     from mwp_core.rpc.server import ServerSettings
     from solver_service.engine import Engine
 
 _Serve: TypeAlias = "Callable[[argparse.Namespace, ServerSettings], Coroutine[Any, Any, None]]"
+_SHORTEST_POLL_SECONDS = 0.1
 
 
 def register(commands: Commands) -> None:
@@ -25,6 +28,7 @@ def register(commands: Commands) -> None:
 
     retriever = _add_service(services, "retriever", "holds the memory", 50053, _serve_retriever)
     add_memory(retriever)
+    _add_follow(retriever)
     server_options.add_taught(retriever)
     add_device(retriever)
     server_options.add_write_key(retriever)
@@ -32,6 +36,7 @@ def register(commands: Commands) -> None:
 
     solver = _add_service(services, "solver", "runs the model", 50052, _serve_solver)
     add_model(solver)
+    _add_follow(solver)
     add_device(solver)
     _add_upstream(solver)
     _add_number(solver, "--max-queue", count, 256, "refuse requests while this many problems wait")
@@ -73,6 +78,11 @@ def _add_number(
     parser: argparse.ArgumentParser, flag: str, kind: Callable[[str], float], default: int, purpose: str
 ) -> None:
     add_setting(parser, flag, type=kind, metavar="N", default=default, help=f"{purpose} (default: {default})")
+
+
+def _add_follow(parser: argparse.ArgumentParser) -> None:
+    add_setting(parser, "--follow", metavar="URL", help="serve the version that is current in this store")
+    _add_number(parser, "--follow-seconds", seconds, 10, "seconds between looks at the store")
 
 
 def _add_upstream(parser: argparse.ArgumentParser) -> None:
@@ -118,21 +128,46 @@ def _endpoint(arguments: argparse.Namespace, target: str, key: str = "") -> "End
     return Endpoint(target, tls, key)
 
 
+def _source(arguments: argparse.Namespace, folder: Path | None) -> "Source":
+    from mwp_core.publishing.following import Source
+    from mwp_core.publishing.store import Store
+
+    if not arguments.follow:
+        return Source(folder)
+    if folder:
+        raise InputError(f"give --follow or the folder {folder}, not both; `realmwp publish` adds a folder")
+    return Source(None, Store(arguments.follow), max(arguments.follow_seconds, _SHORTEST_POLL_SECONDS))
+
+
 async def _serve_retriever(arguments: argparse.Namespace, settings: "ServerSettings") -> None:
     from mwp_core.rpc.access import Access
-    from realmwp.memories import open_memory
+    from realmwp.locations import SHIPPED_MEMORY
+    from realmwp.memories import default_taught, open_memory
     from retriever_service.server import serve
 
-    opener = partial(open_memory, arguments.memory, arguments.device, arguments.taught)
-    await serve(settings, opener, Access(write_keys=arguments.write_key.split(",")), arguments.max_queue)
+    # Settled once, so that what was taught outlasts every published memory.
+    taught = arguments.taught or str(default_taught(arguments.memory or SHIPPED_MEMORY))
+    await serve(
+        settings,
+        _source(arguments, arguments.memory),
+        partial(open_memory, device=arguments.device, taught=taught),
+        Access(write_keys=arguments.write_key.split(",")),
+        arguments.max_queue,
+    )
 
 
 def _load_engine(folder: Path | None, device: str) -> "Engine":
     # Importing torch takes seconds, so it waits until the port is open and liveness can answer.
     from realmwp.locations import SHIPPED_MODEL
+    from solver_service.device import choose_device
     from solver_service.engine import Engine
 
-    return Engine.load(folder or SHIPPED_MODEL, device)
+    device = choose_device(device)
+    try:
+        return Engine.load(folder or SHIPPED_MODEL, device)
+    except UnavailableError as error:
+        # The device is there, so the trouble is this model's, and an earlier version may still serve.
+        raise ArtifactError(str(error)) from error
 
 
 async def _serve_solver(arguments: argparse.Namespace, settings: "ServerSettings") -> None:
@@ -140,7 +175,8 @@ async def _serve_solver(arguments: argparse.Namespace, settings: "ServerSettings
 
     await serve(
         settings,
-        partial(_load_engine, arguments.model, arguments.device),
+        _source(arguments, arguments.model),
+        partial(_load_engine, device=arguments.device),
         _endpoint(arguments, arguments.retriever) if arguments.retriever else None,
         max_queue=arguments.max_queue,
         batch_tokens=arguments.batch_tokens,

@@ -1,0 +1,129 @@
+"""The images' requirement files, and their install steps in clean virtual environments."""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+import urllib.request
+from functools import cache
+
+import pytest
+from packaging.requirements import Requirement
+
+from realmwp.client import Client
+from tests.support import bank
+from tests.support.local_pods import LocalCluster
+from tests.support.manifests import Manifests
+from tests.support.tools import ROOT
+
+REQUIREMENTS = ROOT / "deploy" / "requirements"
+IMAGES = sorted(path.stem for path in REQUIREMENTS.glob("*.txt"))
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+
+
+def required(file):
+    lines = [line for line in (REQUIREMENTS / file).read_text().splitlines() if line and line[0] != "#"]
+    return {it for line in lines for it in (required(line[3:]) if line[:3] == "-r " else [Requirement(line)])}
+
+
+def names(image):
+    return {requirement.name for requirement in required(f"{image}.txt")}
+
+
+def test_the_trainer_has_all_that_the_project_needs_and_the_others_a_part_of_it():
+    needed = set(map(Requirement, PROJECT["dependencies"]))
+    extras = PROJECT["optional-dependencies"]
+    optional = {Requirement(line) for extra in extras if extra != "dev" for line in extras[extra]}
+    assert needed <= required("trainer-cpu.txt")
+    for image in IMAGES:
+        assert {it for it in required(f"{image}.txt") if it.name != "faiss-gpu"} <= needed | optional, image
+
+
+def test_cuda_images_have_faiss_gpu_in_place_of_faiss_cpu_and_the_gateway_has_neither():
+    for service in ("retriever", "trainer"):
+        assert names(f"{service}-cpu") ^ names(f"{service}-cuda") == {"faiss-cpu", "faiss-gpu"}
+        assert "faiss-gpu" in names(f"{service}-cuda")
+    assert "torch" in names("solver-cuda") & names("trainer-cuda")
+    assert not names("gateway") & {"torch", "faiss-cpu", "faiss-gpu", "numpy"}
+
+
+def test_the_overlays_name_this_release():
+    for overlay in ("cpu", "gpu"):
+        for name in ("gateway", "solver", "retriever", "console"):
+            [container] = Manifests(overlay).templates()[name]["spec"]["containers"]
+            assert container["image"].endswith(f":{PROJECT['version']}")
+
+
+def copy_build_context(folder):
+    """What .dockerignore lets in."""
+    lines = (ROOT / ".dockerignore").read_text().splitlines()
+    for path in (path for line in lines if line.startswith("!") for path in ROOT.glob(line[1:])):
+        target = folder / path.relative_to(ROOT)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if path.is_dir():
+            shutil.copytree(path, target, ignore=shutil.ignore_patterns("__pycache__"))
+        else:
+            shutil.copy(path, target)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def install(tmp_path_factory):
+    """Runs the Dockerfile's own steps for an image, and gives the folder of its programs."""
+    folder = tmp_path_factory.mktemp("images")
+    context = copy_build_context(folder / "context")
+    lines = (ROOT / "deploy" / "Dockerfile").read_text().splitlines()
+    steps = [line.removeprefix("RUN ") for line in lines if line.startswith("RUN sh deploy/install.sh")]
+    assert len(steps) == 2
+
+    @cache
+    def programs(image):
+        # Compiling every module beforehand takes most of an install's time, and proves nothing.
+        variables = os.environ | {"IMAGE": image, "PYTHON": sys.executable, "PIP_NO_COMPILE": "0"}
+        variables.pop("PYTHONPATH", None)
+        for step in steps:
+            command = step.replace("/opt/realmwp", str(folder / image))
+            subprocess.run(["sh", "-c", command], cwd=context, env=variables, check=True)
+        return folder / image / "bin"
+
+    yield programs
+    shutil.rmtree(folder)
+
+
+@pytest.mark.deploy
+def test_each_cpu_image_has_what_its_containers_need(install, tmp_path):
+    manifests = Manifests("cpu", "store-volume")
+    options = {"TRAIN_OPTIONS": "--epochs 0.01 --set starter_draws=0", "PUBLISH_OPTIONS": "--margin 1"}
+    manifests.get("ConfigMap", "trainer")["data"] |= options
+    secrets = {"realmwp-keys": {"write-key": "teacher", "retriever-key": "gateway"}}
+
+    def images(image):
+        return install(image) if image in IMAGES else tmp_path
+
+    with LocalCluster(manifests, tmp_path, secrets, images) as cluster:
+        with (cluster.claim("workspace") / "bank.csv").open("w", newline="", encoding="utf-8") as stream:
+            rows = [(it.text, it.expression) for it in bank.BANK + bank.variations(20)]
+            csv.writer(stream).writerows([("text", "equation"), *rows])
+        job = cluster.job("train", "first")
+        assert job.run() == 0, job.log()
+
+        gateway = cluster.install()["gateway"]
+        with Client(f"{gateway.ip}:50051", api_key="teacher") as client:
+            # An equation and a root reach SymPy, and Chinese reaches the word splitter.
+            client.remember("一个正方形的面积是10平方米，它的边长是多少米？", "10^(1/2)")
+            client.remember("Three times a number, plus 2, is 11. What is the number?", "3*x+2=11")
+            assert client.solve("一个正方形的面积是2平方米，它的边长是多少米？").value.startswith("1.414")
+        body = json.dumps({"text": "Mia has twelve pears and buys 8 more. How many pears has she now?"})
+        request = urllib.request.Request(
+            f"http://{gateway.ip}:8080/v1/solve", body.encode(), {"content-type": "application/json"}
+        )
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with opener.open(request, timeout=60) as reply, opener.open(f"http://{gateway.ip}:8080/") as page:
+            assert (json.load(reply)["answer"], page.status) == ("20", 200)
+    for service in ("solver", "retriever"):
+        subprocess.run([install(f"{service}-cpu") / "python", "-c", "import obstore"], check=True)
+    for image in ("gateway", "solver-cpu", "retriever-cpu"):
+        assert not any(install(image).parent.glob("lib/*/site-packages/torch"))
