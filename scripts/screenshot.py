@@ -19,7 +19,7 @@ def main() -> None:
         Cluster(Path(folder), gateway={"http": address}),
         chromium() as browser,
     ):
-        page = browser.new_page(viewport={"width": 1180, "height": 700}, device_scale_factor=1.25)
+        page = browser.new_page(viewport={"width": 1180, "height": 700})
         page.goto(f"http://{address}/?lang=en")
         page.get_by_role("button", name=EXAMPLE).click()
         page.locator("#answer").wait_for()

@@ -13,7 +13,7 @@ const ROUNDINGS = ["floor", "ceil"];
 export function typeset(text, { tree = parse(text), answer } = {}) {
   const parts = tree ? set(tree) : text;
   if (!answer) return math(text, parts);
-  return math(`${text} → ${answer}`, [parts, sign("→"), element("b", setText(answer))]);
+  return math(`${text} → ${answer}`, [parts, row(sign("→"), element("b", setText(answer)))]);
 }
 
 /** A line such as "48/6 = 8", whose first side is an operation to do: 48 ÷ 6 rather than a fraction. */
