@@ -1,8 +1,10 @@
 """Possible answers to a question, each with all that speaks for it."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -14,8 +16,11 @@ from solver_service.likeness import Likeness
 from solver_service.model.search import Hypothesis
 from solver_service.moving import Move
 
+UNSCORED = -50.0
+"""The log probability of an expression too long for the model."""
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Analogue:
     """A neighbour as it stands to the question."""
 
@@ -25,16 +30,27 @@ class Analogue:
     likeness: Likeness
     same_wording: bool
     same_text: bool
-    log_probability: float
-    """Of its own expression under the model: low for a type that the model does not know."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Vote:
-    """A neighbour's expression, moved onto the question, gives this candidate's value."""
+    """A neighbour's expression, moved onto the question, as an answer to it."""
 
     analogue: Analogue
     move: Move
+
+    @cached_property
+    def value(self) -> Fraction | None:
+        try:
+            return evaluate(self.move.tree)
+        except InputError:
+            return None
+
+    @cached_property
+    def strength(self) -> float:
+        """From 0 to 1: how alike the two problems are, less for a second-best alignment."""
+        likeness = self.analogue.likeness
+        return (likeness.words + likeness.pairs) / 2 * math.exp(-2 * self.move.behind)
 
 
 @dataclass(frozen=True)
@@ -69,6 +85,11 @@ class Deliberation:
     """Likeliest first."""
     unknown_share: float
     """Of the question's word pieces, those that the model does not know."""
+    familiarity: list[float] | None = None
+    """For each analogue, the log probability of its own expression under the model: low for a new type.
+
+    None when the answer was evident at a glance, and the model looked at no neighbour.
+    """
 
 
 def pool(proposals: Iterable[Proposal]) -> list[Candidate]:

@@ -26,7 +26,9 @@ def weigh(evidence: Evidence, weights: dict[str, float]) -> float:
 def candidate_evidence(deliberation: Deliberation) -> list[Evidence]:
     counts = asks_for_count(deliberation.question.text)
     return [
-        _from_model(candidate) | _from_sense(candidate, deliberation, counts) | _from_memory(candidate)
+        _from_model(candidate)
+        | _from_sense(candidate, deliberation, counts)
+        | _from_memory(candidate, deliberation)
         for candidate in deliberation.candidates
     ]
 
@@ -46,6 +48,7 @@ def confidence_evidence(deliberation: Deliberation, chosen: Evidence, share: flo
             1 + sum(map(len, question.segments)) / (4 if question.language == "en" else 1)
         ),
         "unknown_words": deliberation.unknown_share,
+        "evident": deliberation.familiarity is None,
         "no_neighbours": not analogues,
         "nearest_likeness": max((analogue.likeness.pairs for analogue in analogues), default=0.0),
     }
@@ -87,18 +90,21 @@ def _from_sense(candidate: Candidate, deliberation: Deliberation, counts: bool) 
     }
 
 
-def _from_memory(candidate: Candidate) -> Evidence:
+def _from_memory(candidate: Candidate, deliberation: Deliberation) -> Evidence:
     if not candidate.votes:
         return {}
-    best = max(candidate.votes, key=strength)
+    best = max(candidate.votes, key=lambda vote: vote.strength)
     analogue, likeness = best.analogue, best.analogue.likeness
+    familiarity = (
+        deliberation.familiarity[deliberation.analogues.index(analogue)] if deliberation.familiarity else 0.0
+    )
     # A model that could not have solved the neighbour either has no ground to reject its expression here.
-    novelty = min(-analogue.log_probability, -_FLOOR) / -_FLOOR
-    surprise = max(analogue.log_probability, 2 * _FLOOR) - max(candidate.path_log_probability(0), 2 * _FLOOR)
+    novelty = min(-familiarity, -_FLOOR) / -_FLOOR
+    surprise = max(familiarity, 2 * _FLOOR) - max(candidate.path_log_probability(0), 2 * _FLOOR)
     return {
         "voted": 1.0,
         "votes": _total_strength(candidate.votes),
-        "strength": strength(best),
+        "strength": best.strength,
         "likeness_words": likeness.words,
         "likeness_pairs": likeness.pairs,
         "likeness_asking": likeness.asking,
@@ -108,18 +114,15 @@ def _from_memory(candidate: Candidate) -> Evidence:
         "in_order": best.move.in_order,
         "same_wording": analogue.same_wording and best.move.in_order,
         "novelty": novelty,
-        "novelty_strength": novelty * strength(best),
+        "novelty_strength": novelty * best.strength,
         "novelty_fit": novelty * best.move.fit,
-        "surprise": min(max(surprise, 0.0), 10.0) * strength(best),
+        "surprise": min(max(surprise, 0.0), 10.0) * best.strength,
     }
-
-
-def strength(vote: Vote) -> float:
-    likeness = vote.analogue.likeness
-    return (likeness.words + likeness.pairs) / 2 * math.exp(-2 * vote.move.behind)
 
 
 def _total_strength(votes: Sequence[Vote]) -> float:
     """Each neighbour votes once, and a large K must not swamp the weights fitted at the default one."""
-    by_neighbour = {vote.analogue.neighbour.id: strength(vote) for vote in sorted(votes, key=strength)}
+    by_neighbour = {
+        vote.analogue.neighbour.id: vote.strength for vote in sorted(votes, key=lambda vote: vote.strength)
+    }
     return sum(sorted(by_neighbour.values())[-4:])

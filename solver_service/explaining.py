@@ -10,7 +10,6 @@ from mwp_core.expression import Expression, evaluate, numbers, steps, to_text, v
 from mwp_core.quantities import Question
 from mwp_core.solution import Alternative, Mention, Neighbour, Solution
 from solver_service.candidates import Candidate, Deliberation
-from solver_service.evidence import strength
 from solver_service.verdict import Verdict
 
 _ALTERNATIVES_SHOWN = 3
@@ -48,19 +47,24 @@ def explain(deliberation: Deliberation, verdict: Verdict) -> Solution:
         if p >= _LEAST_ALTERNATIVE
     ]
     return replace(
-        worked_out(question, shown_tree(verdict.best)),
+        worked_out(question, _shown_tree(verdict.best)),
         confidence=round(verdict.confidence, 2),
         neighbours=_weighted_neighbours(deliberation, verdict.best),
         alternatives=alternatives,
     )
 
 
-def shown_tree(candidate: Candidate) -> Expression:
-    """A problem in the very words of a solved one is worked the way its author worked that."""
-    votes = [vote for vote in candidate.votes if vote.analogue.same_wording]
+def _shown_tree(candidate: Candidate) -> Expression:
+    """The model writes a normal form; a neighbour with the same sum shows how a teacher sets it out."""
+    used = Counter(numbers(candidate.tree))
+    votes = [
+        vote
+        for vote in candidate.votes
+        if vote.analogue.same_wording or Counter(numbers(vote.move.tree)) == used
+    ]
     if not votes:
         return candidate.tree
-    return max(votes, key=lambda vote: (vote.analogue.same_text, strength(vote))).move.tree
+    return max(votes, key=lambda vote: (vote.analogue.same_text, vote.strength)).move.tree
 
 
 def _mentions(question: Question, tree: Expression | None) -> list[Mention]:
@@ -82,8 +86,8 @@ def _weighted_neighbours(deliberation: Deliberation, chosen: Candidate) -> list[
     support = [
         analogue.weight
         * (
-            np.exp(chosen.path_log_probability(path))
-            + max((strength(vote) for vote in chosen.votes if vote.analogue is analogue), default=0.0)
+            np.exp(chosen.path_log_probability(path if deliberation.familiarity else 0))
+            + max((vote.strength for vote in chosen.votes if vote.analogue is analogue), default=0.0)
         )
         for path, analogue in enumerate(deliberation.analogues, 1)
     ]

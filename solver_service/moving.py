@@ -37,10 +37,8 @@ class Move:
     """Both problems have as many quantities, and each went to its own place and kind."""
 
 
-def fits_between(
-    solved: Question, solved_profile: Profile, new: Question, new_profile: Profile, roles: Fits | None
-) -> Fits:
-    """By the words around, kind, place and size; `roles` is what the model makes of each pair, if known."""
+def fits_between(solved: Question, solved_profile: Profile, new: Question, new_profile: Profile) -> Fits:
+    """By the words around, kind, place and size."""
     fits = np.zeros((len(solved.quantities), len(new.quantities)))
     for (row, one), (column, other) in product(enumerate(solved.quantities), enumerate(new.quantities)):
         drift = abs((row + 0.5) / fits.shape[0] - (column + 0.5) / fits.shape[1])
@@ -50,7 +48,7 @@ def fits_between(
             - 0.3 * drift
             - 0.08 * min(3.0, abs(_magnitude(one.value) - _magnitude(other.value)))
         )
-    return fits if roles is None else fits + 0.5 * roles
+    return fits
 
 
 def move(tree: Expression, solved: Question, new: Question, fits: Fits) -> list[Move]:

@@ -1,35 +1,37 @@
 """Questions and neighbours in, candidates out: the beam's, and the neighbours' moved expressions."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from mwp_core.errors import InputError
+from mwp_core.expression import evaluate
 from mwp_core.quantities import Question
 from mwp_core.solution import Neighbour
-from solver_service.candidates import Analogue, Deliberation, Proposal, Vote, pool
-from solver_service.likeness import Likeness, Profile
-from solver_service.model.analogy import along, copyable_states
+from solver_service.candidates import UNSCORED, Analogue, Deliberation, Proposal, Vote, pool
+from solver_service.comparing import compare
+from solver_service.model.analogy import along
 from solver_service.model.arrays import Array
 from solver_service.model.inputs import Questions, QuestionTokens
 from solver_service.model.search import Hypothesis, beam_search, score_expressions
-from solver_service.model.state import Runner, State
-from solver_service.moving import Fits, fits_between, move
+from solver_service.model.state import Reading, Runner, State
 from solver_service.recalled import Recalled, RecalledCache
 from solver_service.stored import StoredModel
 from solver_service.targets import target_tokens, target_tree
 from solver_service.tokeniser import Tokeniser, given_numbers
 
-# Question tokens times paths in one pass, which bounds the caches. A CPU gains nothing from more.
-_CPU_TOKENS_AT_ONCE, _GPU_TOKENS_AT_ONCE = 1_200, 100_000
+# Question tokens times paths in one pass. This bounds the caches, and a CPU gains nothing from more.
+_CPU_TOKENS_AT_ONCE, _GPU_TOKENS_AT_ONCE = 2_000, 100_000
 _CACHE_BYTES = 96 << 20
 # A beam this many nats behind the best one almost never wins, and costs as much.
-_MARGIN = 6.0
-_NOT_SCORED = -50.0
+_MARGIN = 5.0
+# A greedy expression at least this likely, which the closest neighbour confirms, needs no wider search.
+_EVIDENT = 0.5
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,23 @@ class Asked:
     neighbours: Sequence[Neighbour]
 
 
+@dataclass(frozen=True)
+class _Case:
+    asked: Asked
+    recalled: list[Recalled]
+    analogues: list[Analogue]
+    votes: list[Vote]
+
+
 class Reasoner:
     def __init__(self, model: StoredModel, network: Runner, *, shortcuts: bool) -> None:
         self._network, self._settings = network, model.settings
         self._notation = model.settings.make_notation()
         self._grammar = self._notation.grammar().for_network(network)
         self._tokeniser = Tokeniser(Tokenizer.from_str(model.pieces), self._notation, model.config.window)
-        self._margin = _MARGIN if shortcuts else float("inf")
+        self._margin = _MARGIN if shortcuts else math.inf
+        # On a GPU a second pass costs more time than the first one saves.
+        self._glances = shortcuts and bool(model.settings.ranking) and not network.on_gpu
         self._recalled = RecalledCache(
             network,
             self._tokeniser,
@@ -58,125 +70,112 @@ class Reasoner:
         return Asked(question, self._tokeniser.tokens(question), neighbours)
 
     def deliberate(self, asked: Sequence[Asked], beam: int) -> list[Deliberation]:
-        done: dict[int, Deliberation] = {}
-        with self._network.inferring():
-            for places in self._batches(asked):
-                done.update(
-                    zip(places, self._deliberate([asked[place] for place in places], beam), strict=True)
-                )
+        groups = list(self._groups(asked))
+        results = self._network.each(
+            partial(self._deliberate, beam=beam), [[asked[p] for p in group] for group in groups]
+        )
+        done = {
+            place: one
+            for group, result in zip(groups, results, strict=True)
+            for place, one in zip(group, result, strict=True)
+        }
         return [done[place] for place in range(len(asked))]
 
-    def _batches(self, asked: Sequence[Asked]) -> Iterator[list[int]]:
-        batch: list[int] = []
-        tokens = 0
-        for place in sorted(range(len(asked)), key=lambda place: len(asked[place].tokens.words)):
-            batch.append(place)
-            tokens += len(asked[place].tokens.words) * (1 + len(asked[place].neighbours))
-            if tokens >= (_GPU_TOKENS_AT_ONCE if self._network.on_gpu else _CPU_TOKENS_AT_ONCE):
-                yield batch
-                batch, tokens = [], 0
-        if batch:
-            yield batch
+    def _groups(self, asked: Sequence[Asked]) -> Iterator[list[int]]:
+        """Problems of like length, in groups small enough to keep every worker busy."""
+        costs = [len(one.tokens.words) * (1 + len(one.neighbours)) for one in asked]
+        most = _GPU_TOKENS_AT_ONCE if self._network.on_gpu else _CPU_TOKENS_AT_ONCE
+        enough = min(most, sum(costs) / self._network.workers)
+        group: list[int] = []
+        cost = 0
+        for place in sorted(range(len(asked)), key=lambda place: -costs[place]):
+            if group and cost + costs[place] / 2 > enough:
+                yield group
+                group, cost = [], 0
+            group.append(place)
+            cost += costs[place]
+        if group:
+            yield group
 
     def _deliberate(self, batch: Sequence[Asked], beam: int) -> list[Deliberation]:
-        read = self._recalled.read(neighbour for asked in batch for neighbour in asked.neighbours)
-        neighbours = [[z for z in asked.neighbours if (z.text, z.expression) in read] for asked in batch]
-        recalled = [[read[z.text, z.expression] for z in nearest] for nearest in neighbours]
+        cases = [self._case(asked) for asked in batch]
+        reading = self._network.read(Questions.of([asked.tokens for asked in batch], self._network.array))
+        glanced = self._glance(cases, reading) if self._glances else [None] * len(cases)
+        places = [place for place, deliberation in enumerate(glanced) if deliberation is None]
+        searched: Iterator[Deliberation] = iter(())
+        if places:
+            rest = reading.select(self._network.array(np.array(places)))
+            searched = self._search([cases[place] for place in places], rest, beam)
+        return [deliberation or next(searched) for deliberation in glanced]
+
+    def _case(self, asked: Asked) -> _Case:
+        pairs = [(neighbour, z) for neighbour in asked.neighbours if (z := self._recalled.read(neighbour))]
+        return _Case(asked, [z for _, z in pairs], *compare(asked.question, pairs, self._settings))
+
+    def _glance(self, cases: Sequence[_Case], reading: Reading) -> Sequence[Deliberation | None]:
+        """Greedy, with no neighbour encoded: a fraction of the work. None where that leaves doubt."""
+        weights = self._network.array(np.ones((len(cases), 1), dtype=np.float32))
+        found = beam_search(self._network, self._grammar, reading.alone, weights, 1, floor=math.log(_EVIDENT))
+        return [self._if_evident(case, hypotheses) for case, hypotheses in zip(cases, found, strict=True)]
+
+    def _if_evident(self, case: _Case, hypotheses: Sequence[Hypothesis]) -> Deliberation | None:
+        for proposal in self._decode(case, hypotheses):
+            with suppress(InputError):
+                value = evaluate(proposal.tree)
+                agreeing = [vote for vote in case.votes if vote.value == value]
+                if value >= 0 and (
+                    not case.votes or max(case.votes, key=lambda vote: vote.strength) in agreeing
+                ):
+                    seconded = (Proposal(vote.move.tree, proposal.hypothesis, vote) for vote in agreeing)
+                    return self._deliberation(case, [proposal, *seconded], None)
+        return None
+
+    def _search(self, cases: Sequence[_Case], reading: Reading, beam: int) -> Iterator[Deliberation]:
+        encoded = self._recalled.encode([z for case in cases for z in case.recalled])
         # Path 0 has no neighbour. It has weight only when there is none, but always gives a second opinion.
-        width = 1 + max(map(len, recalled))
-        weights = np.zeros((len(batch), width), dtype=np.float32)
-        for shares, nearest in zip(weights, neighbours, strict=True):
-            odds = np.exp([(neighbour.score - 1) / self._settings.temperature for neighbour in nearest])
-            shares[0], shares[1 : 1 + len(nearest)] = not nearest, odds / odds.sum()
-        paths = [[None, *(z.encoded for z in zs), *[None] * (width - 1 - len(zs))] for zs in recalled]
-        tokens = [asked.tokens for asked in batch]
-        state = along(self._network, self._network.read(Questions.of(tokens, self._network.array)), paths)
-        states = copyable_states(state, tokens)
-
-        analogues, votes = [], []
-        for row, asked in enumerate(batch):
-            compared = self._compare(
-                asked.question, states[row], neighbours[row], recalled[row], weights[row, 1:]
-            )
-            analogues.append(compared[0])
-            votes.append(compared[1])
-        weights = self._network.array(weights)
+        width = 1 + max(len(case.recalled) for case in cases)
+        paths = [[None, *(encoded.get(z) for z in case.recalled)] for case in cases]
+        state = along(self._network, reading, [row + [None] * (width - len(row)) for row in paths])
+        shares = np.zeros((len(cases), width), dtype=np.float32)
+        for row, case in zip(shares, cases, strict=True):
+            row[: 1 + len(case.analogues)] = [not case.analogues, *(one.weight for one in case.analogues)]
+        weights = self._network.array(shares)
         found = beam_search(self._network, self._grammar, state, weights, beam, self._margin)
-        moved = self._score_votes(batch, votes, found, state, weights)
-        return [
-            Deliberation(
-                asked.question,
-                analogues[row],
-                pool([*self._decode(asked.question, found[row]), *moved[row]]),
-                float(np.mean(asked.tokens.words == self._tokeniser.unknown)),
-            )
-            for row, asked in enumerate(batch)
-        ]
+        moved = self._score_votes(cases, found, state, weights)
+        for case, hypotheses, proposals, (_, *neighbours) in zip(cases, found, moved, paths, strict=True):
+            familiarity = [z.log_probability if z else UNSCORED for z in neighbours]
+            yield self._deliberation(case, [*self._decode(case, hypotheses), *proposals], familiarity)
 
-    def _compare(
-        self,
-        question: Question,
-        states: NDArray[np.float32],
-        neighbours: Sequence[Neighbour],
-        recalled: Sequence[Recalled],
-        weights: Array,
-    ) -> tuple[list[Analogue], list[Vote]]:
-        profile = Profile.of(question)
-        analogues, votes = [], []
-        for neighbour, z, weight in zip(neighbours, recalled, weights.tolist(), strict=False):
-            analogue = Analogue(
-                neighbour,
-                weight,
-                Likeness.between(profile, z.profile),
-                same_wording=z.question.wording == question.wording,
-                same_text=z.question.key == question.key,
-                log_probability=z.encoded.log_probability if z.encoded else _NOT_SCORED,
-            )
-            analogues.append(analogue)
-            # It takes fitted weights to judge a moved expression, unless this very problem was taught.
-            if self._settings.ranking or analogue.same_text:
-                fits = fits_between(z.question, z.profile, question, profile, self._roles(z, states))
-                votes += [Vote(analogue, one) for one in move(z.tree, z.question, question, fits)]
-        return analogues, votes
+    def _deliberation(
+        self, case: _Case, proposals: Sequence[Proposal], familiarity: list[float] | None
+    ) -> Deliberation:
+        unknown_share = float(np.mean(case.asked.tokens.words == self._tokeniser.unknown))
+        return Deliberation(case.asked.question, case.analogues, pool(proposals), unknown_share, familiarity)
 
-    def _roles(self, z: Recalled, states: NDArray[np.float32]) -> Fits | None:
-        """The cosine of the model's states for each pair of quantities, where a quantity is one token."""
-        if z.encoded is None or not self._notation.slots:
-            return None
-        return (_directions(z.encoded.copyable_states) @ _directions(states).T).astype(np.float64)
-
-    def _decode(self, question: Question, hypotheses: Sequence[Hypothesis]) -> Iterator[Proposal]:
-        given = given_numbers(question)
+    def _decode(self, case: _Case, hypotheses: Sequence[Hypothesis]) -> Iterator[Proposal]:
+        given = given_numbers(case.asked.question)
         for hypothesis in hypotheses:
             with suppress(InputError):
                 yield Proposal(self._notation.decode(hypothesis.tokens, given), hypothesis)
 
     def _score_votes(
-        self,
-        batch: Sequence[Asked],
-        votes: Sequence[Sequence[Vote]],
-        found: Sequence[Sequence[Hypothesis]],
-        state: State,
-        weights: Array,
+        self, cases: Sequence[_Case], found: Sequence[Sequence[Hypothesis]], state: State, weights: Array
     ) -> list[list[Proposal]]:
         """The model's probability for each moved expression, computed only where the beam has not met it."""
-        written = [
-            [self._write(vote, asked.question) for vote in cast]
-            for asked, cast in zip(batch, votes, strict=True)
-        ]
+        written = [[self._write(vote, case.asked.question) for vote in case.votes] for case in cases]
         known = [{hypothesis.tokens: hypothesis for hypothesis in hypotheses} for hypotheses in found]
         missing = [sorted(set(tokens) - {(), *met}) for tokens, met in zip(written, known, strict=True)]
         if any(missing):
             scored = score_expressions(self._network, self._notation.start, state, weights, missing)
             for met, hypotheses in zip(known, scored, strict=True):
                 met.update((hypothesis.tokens, hypothesis) for hypothesis in hypotheses)
-        too_long = Hypothesis((), _NOT_SCORED, (_NOT_SCORED,) * state.paths)
+        too_long = Hypothesis((), UNSCORED, (UNSCORED,) * state.paths)
         return [
             [
                 Proposal(vote.move.tree, met.get(one, too_long), vote)
-                for vote, one in zip(cast, tokens, strict=True)
+                for vote, one in zip(case.votes, tokens, strict=True)
             ]
-            for cast, tokens, met in zip(votes, written, known, strict=True)
+            for case, tokens, met in zip(cases, written, known, strict=True)
         ]
 
     def _write(self, vote: Vote, question: Question) -> tuple[int, ...]:
@@ -187,8 +186,3 @@ class Reasoner:
         except InputError:
             return ()
         return tuple(tokens[1:].tolist())
-
-
-def _directions(states: NDArray[np.float32]) -> NDArray[np.float32]:
-    lengths: NDArray[np.float32] = np.linalg.norm(states, axis=1, keepdims=True)
-    return states / lengths

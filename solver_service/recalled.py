@@ -1,9 +1,9 @@
-"""Neighbours read and encoded for the model, with the most recent kept."""
+"""Neighbours read, and encoded for the model, with the most recent kept."""
 
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cachetools import LRUCache
 
@@ -18,20 +18,17 @@ from solver_service.model.state import Runner
 from solver_service.targets import target_tokens, target_tree
 from solver_service.tokeniser import Tokeniser
 
-_BYTES_BESIDE_TENSORS = 32 << 10
+_BYTES_A_CHARACTER_READ = 500
 
 
-@dataclass
+@dataclass(frozen=True)
 class Recalled:
-    question: Question
-    tree: Expression
+    text: str
+    expression: str
+    question: Question = field(compare=False)
+    tree: Expression = field(compare=False)
     """As its author wrote it, bound to its quantities."""
-    profile: Profile
-    encoded: Encoded | None = None
-    """None when it is too long for the model. Its expression can still be moved."""
-
-    def size(self) -> int:
-        return _BYTES_BESIDE_TENSORS + (self.encoded.keys_values.nbytes if self.encoded else 0)
+    profile: Profile = field(compare=False)
 
 
 class RecalledCache:
@@ -40,34 +37,47 @@ class RecalledCache:
     def __init__(self, network: Runner, tokeniser: Tokeniser, *, normalised: bool, size: int) -> None:
         """`size` is in bytes."""
         self._network, self._tokeniser, self._normalised = network, tokeniser, normalised
-        self._kept: LRUCache[tuple[str, str], Recalled] = LRUCache(size, getsizeof=Recalled.size)
+        self._read: LRUCache[tuple[str, str], Recalled] = LRUCache(
+            size // 4, lambda z: _BYTES_A_CHARACTER_READ * len(z.text)
+        )
+        self._encoded: LRUCache[Recalled, Encoded] = LRUCache(
+            size - size // 4, lambda z: z.keys_values.nbytes
+        )
         self._lock = threading.Lock()
 
-    def read(self, neighbours: Iterable[Neighbour]) -> dict[tuple[str, str], Recalled]:
-        """By text and expression. A neighbour that cannot be read is left out."""
-        wanted = dict.fromkeys((neighbour.text, neighbour.expression) for neighbour in neighbours)
+    def read(self, neighbour: Neighbour) -> Recalled | None:
+        """None for a neighbour that cannot be read."""
+        key = neighbour.text, neighbour.expression
         with self._lock:
-            found = {key: self._kept[key] for key in wanted if key in self._kept}
-        new = {}
-        for text, expression in (key for key in wanted if key not in found):
-            with suppress(InputError):
-                question = read_question(text)
-                tree = bind(parse(expression), question.quantities)
-                new[text, expression] = Recalled(question, tree, Profile.of(question))
-        self._encode(new.values())
-        with self._lock:
-            self._kept.update((key, one) for key, one in new.items() if one.size() <= self._kept.maxsize)
-        return found | new
+            if key in self._read:
+                return self._read[key]
+        try:
+            question = read_question(neighbour.text)
+            tree = bind(parse(neighbour.expression), question.quantities)
+        except InputError:
+            return None
+        recalled = Recalled(*key, question, tree, Profile.of(question))
+        with self._lock, suppress(ValueError):  # Larger than the whole cache.
+            self._read[key] = recalled
+        return recalled
 
-    def _encode(self, problems: Iterable[Recalled]) -> None:
-        network, notation = self._network, self._tokeniser.notation
-        fitting, questions, expressions = [], [], []
-        for problem in problems:
+    def encode(self, problems: Iterable[Recalled]) -> dict[Recalled, Encoded]:
+        """One that is too long for the model is left out. Its expression can still be moved."""
+        wanted = dict.fromkeys(problems)
+        with self._lock:
+            found = {z: self._encoded[z] for z in wanted if z in self._encoded}
+        new, questions, expressions = [], [], []
+        for z in (z for z in wanted if z not in found):
             with suppress(InputError):
-                target = target_tree(problem.tree, problem.question, normalised=self._normalised)
-                expression = target_tokens(target, problem.question, notation, network.config.max_steps)
-                questions.append(self._tokeniser.tokens(problem.question))
+                target = target_tree(z.tree, z.question, normalised=self._normalised)
+                expression = target_tokens(
+                    target, z.question, self._tokeniser.notation, self._network.config.max_steps
+                )
+                questions.append(self._tokeniser.tokens(z.question))
                 expressions.append(expression)
-                fitting.append(problem)
-        for problem, encoded in zip(fitting, encode(network, questions, expressions), strict=True):
-            problem.encoded = encoded
+                new.append(z)
+        for z, encoded in zip(new, encode(self._network, questions, expressions), strict=True):
+            found[z] = encoded
+            with self._lock, suppress(ValueError):
+                self._encoded[z] = encoded
+        return found

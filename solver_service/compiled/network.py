@@ -1,15 +1,17 @@
 """Runs a model's ONNX graphs behind the same methods as the torch network."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from solver_service.model.inputs import Questions, Steps
-from solver_service.model.state import Cache, Reading, State
+from solver_service.model.inputs import NOT_COPYABLE, Questions, Steps
+from solver_service.model.state import Cache, Job, Reading, Result, State
 from solver_service.stored import READ_GRAPH, STEP_GRAPH, StoredModel
 
 Values = dict[str, NDArray[Any]]
@@ -37,15 +39,32 @@ class _Session:
         return dict(zip(self._outputs, results, strict=True))
 
 
+class _Sessions(NamedTuple):
+    read: _Session
+    step: _Session
+
+    @classmethod
+    def of(cls, model: StoredModel, threads: int) -> "_Sessions":
+        return cls(
+            *(_Session(model.graphs[name], model.weights, threads) for name in (READ_GRAPH, STEP_GRAPH))
+        )
+
+
 class CompiledNetwork:
-    """Thread-safe. Only for a network whose question does not see its neighbour."""
+    """Thread-safe. Only for a network whose question does not see its neighbour.
+
+    Once expression tokens are fed, its caches list every layer's fixed part, then every layer's recent part.
+    """
 
     on_gpu = False
 
     def __init__(self, model: StoredModel, threads: int) -> None:
         self.config = model.config
-        self._read = _Session(model.graphs[READ_GRAPH], model.weights, threads)
-        self._step = _Session(model.graphs[STEP_GRAPH], model.weights, threads)
+        self.workers = threads
+        self._model = model
+        self._shared_cores = _Sessions.of(model, threads)
+        self._pool = ThreadPoolExecutor(threads, "decoding")
+        self._this_thread = threading.local()
         self._marks = model.weights["neighbour_mark"].reshape(
             self.config.analogy_layers, 2, self.config.heads, -1
         )
@@ -55,13 +74,30 @@ class CompiledNetwork:
     def array(self, values: NDArray[Any]) -> NDArray[Any]:
         return values
 
-    def inferring(self) -> AbstractContextManager[object]:
-        return nullcontext()
+    def each(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+        """One job spreads its products over the cores. Several take a core each, which wastes far less."""
+        if len(jobs) < 2 or self.workers == 1:
+            return [work(job) for job in jobs]
+        sessions = self._own_core
+
+        def on_own_core(job: Job) -> Result:
+            self._this_thread.sessions = sessions
+            return work(job)
+
+        return list(self._pool.map(on_own_core, jobs))
+
+    @cached_property
+    def _own_core(self) -> _Sessions:
+        return _Sessions.of(self._model, 1)
+
+    @property
+    def _sessions(self) -> _Sessions:
+        return getattr(self._this_thread, "sessions", self._shared_cores)
 
     def read(self, questions: Questions) -> Reading:
         present = questions.present
         mask = np.broadcast_to(present[:, None], (*present.shape, present.shape[1]))
-        results = self._read.run(
+        results = self._sessions.read.run(
             {
                 "words": questions.words[present],
                 "features": questions.features[present],
@@ -77,7 +113,12 @@ class CompiledNetwork:
         )
 
     def as_neighbours(self, solved: State, expression_present: NDArray[np.bool_]) -> Cache:
-        return solved.upper.marked(self._marks, expression_present)
+        keys, values, layers = solved.upper.keys, solved.upper.values, len(self._upper)
+        keys, values = (
+            [np.concatenate(parts[depth::layers], axis=1) for depth in range(layers)]
+            for parts in (keys, values)
+        )
+        return Cache(keys, values, solved.upper.present).marked(self._marks, expression_present)
 
     def relate(self, reading: Reading, neighbours: Cache) -> State:
         return reading.alone.after(neighbours)
@@ -87,16 +128,13 @@ class CompiledNetwork:
         lower = _layout("lower_", present, state.lower.mask(steps.sees))
         sources = (steps.tokens[:, :, None] == state.copies[:, None]).astype(np.float32)  # (B, T, L)
         copied = sources @ state.question / sources.sum(axis=2, keepdims=True).clip(min=1)
-        question_end = np.array([state.upper.present.shape[1]])
-        results = self._step.run(
+        results = self._sessions.step.run(
             {
                 "tokens": steps.tokens[present],
                 "positions": steps.positions[present] + self.config.window,
                 "copied": copied[present],
                 "upper_items": lower["lower_source"][owners][present[owners]],
-                "copies": state.copies[owners],
-                "question_start": question_end - state.copies.shape[1],
-                "question_end": question_end,
+                "copyable": state.copies[owners] != NOT_COPYABLE,
                 **lower,
                 **_layout("upper_", present[owners], state.upper.mask(steps.sees[owners])),
                 **dict(_past(state.lower, self._lower)),
@@ -104,8 +142,7 @@ class CompiledNetwork:
             }
         )
         grown = state._replace(
-            lower=_cache(results, self._lower, state.lower.present),
-            upper=_cache(results, self._upper, state.upper.present),
+            lower=_grown(state.lower, results, self._lower), upper=_grown(state.upper, results, self._upper)
         )
         return self._by_output(results["chances"], state), grown
 
@@ -128,9 +165,21 @@ def _layout(prefix: str, present: NDArray[np.bool_], mask: NDArray[np.bool_]) ->
 
 
 def _past(cache: Cache, depths: range) -> Iterator[tuple[str, NDArray[np.float32]]]:
-    for depth, keys, values in zip(depths, cache.keys, cache.values, strict=True):
-        yield f"past_key{depth}", keys.transpose(_SWAP_HEADS_AND_TOKENS)
-        yield f"past_value{depth}", values.transpose(_SWAP_HEADS_AND_TOKENS)
+    for part, layers in (("key", cache.keys), ("value", cache.values)):
+        for place, depth in enumerate(depths):
+            fixed, *recent = layers[place :: len(depths)]
+            yield f"fixed_{part}{depth}", fixed.transpose(_SWAP_HEADS_AND_TOKENS)
+            yield (
+                f"recent_{part}{depth}",
+                (recent[0] if recent else fixed[:, :0]).transpose(_SWAP_HEADS_AND_TOKENS),
+            )
+
+
+def _grown(cache: Cache, results: Values, depths: range) -> Cache:
+    recent = _cache(results, depths, cache.present)
+    return Cache(
+        cache.keys[: len(depths)] + recent.keys, cache.values[: len(depths)] + recent.values, cache.present
+    )
 
 
 def _cache(results: Values, depths: range, present: NDArray[np.bool_]) -> Cache:

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from solver_service.model.arrays import Array, floats_on_host, library_of
-from solver_service.model.inputs import NOT_COPYABLE, Ids, Questions, QuestionTokens, Steps, presence
+from solver_service.model.inputs import Ids, Questions, QuestionTokens, Steps, presence
 from solver_service.model.search import SMALLEST_PROBABILITY
 from solver_service.model.state import Cache, Reading, Runner, State
 
@@ -16,7 +15,6 @@ class Encoded(NamedTuple):
     """A solved problem as Z. Nothing in it depends on X, so it can be kept."""
 
     keys_values: Array  # (2 * analogy layers, S, H, d): every layer's keys, then every layer's values
-    copyable_states: NDArray[np.float32]  # (copyable tokens, D)
     log_probability: float
     """Of its own expression, as the model would have written it alone."""
 
@@ -33,18 +31,10 @@ def encode(network: Runner, questions: Sequence[QuestionTokens], expressions: Se
     return [
         Encoded(
             stack([layer[row, cache.present[row]] for layer in (*cache.keys, *cache.values)]),
-            states,
             float(logs[row, np.arange(len(expression) - 1), expression[1:]].sum()),
         )
-        for row, (expression, states) in enumerate(
-            zip(expressions, copyable_states(state, questions), strict=True)
-        )
+        for row, expression in enumerate(expressions)
     ]
-
-
-def copyable_states(state: State, questions: Sequence[QuestionTokens]) -> list[NDArray[np.float32]]:
-    by_token = zip(floats_on_host(state.question), questions, strict=True)
-    return [states[np.flatnonzero(question.copies != NOT_COPYABLE)] for states, question in by_token]
 
 
 def along(network: Runner, reading: Reading, paths: Sequence[Sequence[Encoded | None]]) -> State:

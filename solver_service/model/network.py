@@ -8,7 +8,7 @@ Shapes: B problems, P paths a problem (one for each Z), L question tokens, T exp
 D the width, O outputs (copy slots, then symbols).
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, cast
@@ -20,7 +20,7 @@ from torch import Tensor, nn
 from solver_service.model.config import EXPRESSION_SEGMENT, QUESTION_SEGMENT, NetworkConfig
 from solver_service.model.inputs import NOT_COPYABLE, Questions, Steps
 from solver_service.model.layers import Layer, Pass, run_layers
-from solver_service.model.state import Cache, Reading, State
+from solver_service.model.state import Cache, Job, Reading, Result, State
 
 _BERT_DEVIATION, _BERT_WIDTH = 0.02, 768
 
@@ -32,6 +32,7 @@ class Network(nn.Module):
         super().__init__()
         self.config = config
         self.reduced_precision = True
+        self.workers = 1
         width = config.width
         self.words = nn.Embedding(config.words, width)
         self.features = nn.Embedding(config.features, width, padding_idx=0)
@@ -92,6 +93,10 @@ class Network(nn.Module):
         # Not inference_mode, under which autocast converts the weights again at every step.
         with torch.no_grad(), self.mixed_precision():
             yield
+
+    def each(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+        with self.inferring():
+            return [work(job) for job in jobs]
 
     @property
     def _representation(self) -> partial[Pass]:

@@ -59,7 +59,7 @@ def expectation(probabilities: Array, weights: Array) -> Array:
 
 
 def advance(
-    network: Runner, grammar: Grammar, state: State, weights: Array, beams: Beams, margin: float
+    network: Runner, grammar: Grammar, state: State, weights: Array, beams: Beams, margin: float, floor: float
 ) -> tuple[State, Beams]:
     """One decoding step, as a pure function of arrays."""
     xp, device = library_of(weights), weights.device
@@ -83,7 +83,7 @@ def advance(
     path_gains = xp.log(probabilities[rows, :, parents, tokens].clip(min=SMALLEST_PROBABILITY))  # (B, W, P)
     return state, Beams(
         xp.concatenate([beams.tokens[rows, parents], tokens[:, :, None]], axis=2),
-        xp.where(scores < scores[:, :1] - margin, IMPOSSIBLE, scores),
+        xp.where(scores < (scores[:, :1] - margin).clip(min=floor), IMPOSSIBLE, scores),
         beams.path_scores[rows, parents] + path_gains * alive[rows, parents][:, :, None],
         owed[rows, parents, tokens],
         sees[rows, parents],
@@ -91,9 +91,18 @@ def advance(
 
 
 def beam_search(
-    network: Runner, grammar: Grammar, state: State, weights: Array, width: int, margin: float = float("inf")
+    network: Runner,
+    grammar: Grammar,
+    state: State,
+    weights: Array,
+    width: int,
+    margin: float = float("inf"),
+    floor: float = IMPOSSIBLE,
 ) -> list[list[Hypothesis]]:
-    """Each problem's whole expressions, likeliest first. A beam `margin` nats behind the best is dropped."""
+    """Each problem's whole expressions, likeliest first.
+
+    A beam is dropped when its log probability falls `margin` behind the best one's, or under `floor`.
+    """
     problems = len(weights)
     scores = np.full((problems, width), IMPOSSIBLE, dtype=np.float32)
     scores[:, 0] = 0
@@ -108,7 +117,7 @@ def beam_search(
     found: list[list[Hypothesis]] = [[] for _ in range(problems)]
     places = np.arange(problems)
     for steps_left in reversed(range(network.config.max_steps - 1)):
-        state, beams = advance(network, grammar, state, weights, beams, margin)
+        state, beams = advance(network, grammar, state, weights, beams, margin, floor)
         if network.on_gpu and steps_left % _GPU_STEPS_UNASKED:
             continue
         going = np.array(beams.alive.any(axis=1).tolist())

@@ -3,14 +3,17 @@
 Shapes: B problems, P paths a problem, R rows, L question tokens, S keys, H heads of size d, D the width.
 """
 
-from contextlib import AbstractContextManager
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from numpy.typing import NDArray
 
 from solver_service.model.arrays import Array, library_of
 from solver_service.model.config import NetworkConfig
 from solver_service.model.inputs import Questions, Steps
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 
 class Cache(NamedTuple):
@@ -93,6 +96,7 @@ class Runner(Protocol):
     """A network that can be decoded from: the torch one, or its ONNX twin."""
 
     config: NetworkConfig
+    workers: int
 
     @property
     def on_gpu(self) -> bool: ...
@@ -100,7 +104,8 @@ class Runner(Protocol):
     def array(self, values: NDArray[Any]) -> Array:
         """As this network's own kind of array, on its device."""
 
-    def inferring(self) -> AbstractContextManager[object]: ...
+    def each(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+        """Do jobs that decode from this network, up to `workers` of them at once."""
 
     def read(self, questions: Questions) -> Reading: ...
 

@@ -50,7 +50,7 @@ def test_a_constant_equal_to_a_quantity_is_that_quantity_and_a_rare_one_has_a_to
 
 def moved(solved_text, expression, new_text):
     solved, new = read_question(solved_text), read_question(new_text)
-    fits = fits_between(solved, Profile.of(solved), new, Profile.of(new), None)
+    fits = fits_between(solved, Profile.of(solved), new, Profile.of(new))
     return [to_text(one.tree) for one in move(bind(parse(expression), solved.quantities), solved, new, fits)]
 
 

@@ -1,5 +1,6 @@
 """The invariants of the network and its decoding, on random weights, in every notation and runner."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache
 
@@ -85,6 +86,10 @@ class Bench:
         return beam_search(self.network, self.grammar, self.begin(places), self.weights(len(places)), width)
 
 
+def inferring(network):
+    return network.inferring() if isinstance(network, Network) else nullcontext()
+
+
 def compiled(model, folder):
     save_model(model, folder / "model")
     return CompiledNetwork(StoredModel.read(folder / "model"), threads=1)
@@ -94,7 +99,7 @@ def compiled(model, folder):
 def bench(request, tmp_path_factory):
     model = lively_model(request.param)
     network = compiled(model, tmp_path_factory.mktemp("onnx")) if request.param == "onnx" else model.network
-    with network.inferring():
+    with inferring(network):
         yield Bench(model, network)
 
 
@@ -121,7 +126,9 @@ def test_z_never_sees_x(bench):
     for x in (0, 2):
         state = bench.begin([x], neighbours=[1])
         _, state = bench.network.step(state, Steps.causal([bench.expressions[x]], bench.network.array))
-        seen.append([floats_on_host(layer[:, :length]) for layer in (*state.upper.keys, *state.upper.values)])
+        depth = bench.network.config.analogy_layers
+        layers = (*state.upper.keys[:depth], *state.upper.values[:depth])
+        seen.append([floats_on_host(layer[:, :length]) for layer in layers])
     np.testing.assert_array_equal(*seen)
 
 
@@ -187,7 +194,7 @@ def test_the_grammar_lets_only_whole_expressions_out():
 
 
 def all_paths(model, network):
-    with network.inferring():
+    with inferring(network):
         bench = Bench(model, network)
         return bench.forced(bench.begin([0, 1, 2]), [expression[:4] for expression in bench.expressions])
 

@@ -1,0 +1,35 @@
+"""How each neighbour stands to a question, and what its expression gives there."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mwp_core.quantities import Question
+from mwp_core.solution import Neighbour
+from solver_service.candidates import Analogue, Vote
+from solver_service.likeness import Likeness, Profile
+from solver_service.moving import fits_between, move
+from solver_service.recalled import Recalled
+from solver_service.stored import ModelSettings
+
+
+def compare(
+    question: Question, neighbours: Sequence[tuple[Neighbour, Recalled]], settings: ModelSettings
+) -> tuple[list[Analogue], list[Vote]]:
+    profile = Profile.of(question)
+    odds = np.exp([(neighbour.score - 1) / settings.temperature for neighbour, _ in neighbours])
+    analogues, votes = [], []
+    for (neighbour, z), weight in zip(neighbours, (odds / odds.sum()).tolist(), strict=True):
+        analogue = Analogue(
+            neighbour,
+            weight,
+            Likeness.between(profile, z.profile),
+            same_wording=z.question.wording == question.wording,
+            same_text=z.question.key == question.key,
+        )
+        analogues.append(analogue)
+        # It takes fitted weights to judge a moved expression, unless this very problem was taught.
+        if settings.ranking or analogue.same_text:
+            fits = fits_between(z.question, z.profile, question, profile)
+            votes += [Vote(analogue, one) for one in move(z.tree, z.question, question, fits)]
+    return analogues, votes
