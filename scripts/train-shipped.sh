@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Train the kind of model that ships: scripts/train-shipped.sh DATASETS RUN [realmwp train options]
+# DATASETS holds the files named below. Run it again to resume; add `--from MODEL` to go on from a model.
+set -euo pipefail
+data=$1 run=$2
+shift 2
+ape=$data/ape210k/valid.ape.json mawps=$data/mawps/mawps_single.json gsm=$data/gsm8k/train.jsonl
+exec realmwp train --preset small --out "$run" \
+    --train "$ape" "$data/math23k/train.jsonl" "$data/math23k-en/train.jsonl" "$mawps" "$gsm" \
+    --weights 0.8 1 0.3 1 0.2 \
+    --valid "$data/math23k/valid.jsonl" "$data/math23k-en/valid.jsonl" \
+    --set-aside "$ape" "$mawps" "$gsm" \
+    --exclude "$data/math23k/test.jsonl" "$data/math23k-en/test.jsonl" "$data/ape210k/test.ape.json" \
+    "$data/svamp/SVAMP.json" "$data/gsm8k/test.jsonl" \
+    "$@"
