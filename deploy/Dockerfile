@@ -10,7 +10,7 @@ ARG CPU_TORCH_INDEX=https://download.pytorch.org/whl/cpu
 ENV PIP_NO_CACHE_DIR=1
 WORKDIR /source
 COPY constraints.txt ./
-COPY deploy/install.sh deploy/
+COPY deploy/constraints.txt deploy/install.sh deploy/
 COPY deploy/requirements deploy/requirements
 RUN sh deploy/install.sh dependencies "$IMAGE" /opt/realmwp
 

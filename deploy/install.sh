@@ -5,14 +5,14 @@ set -eu
 step=$1 image=$2 venv=$3
 requirements="deploy/requirements/$image.txt"
 
-install() { "$venv/bin/python" -m pip install --constraint constraints.txt "$@"; }
+install() { "$venv/bin/python" -m pip install --constraint constraints.txt --constraint deploy/constraints.txt "$@"; }
 
 case $step in
 dependencies)
     [ -f "$requirements" ] || { echo "There is no image called $image: see deploy/requirements" >&2; exit 2; }
     "${PYTHON:-python3}" -m venv "$venv"
     if [ "${image%-cpu}" != "$image" ] && [ -n "${CPU_TORCH_INDEX:-}" ] && grep -q '^torch' "$requirements"; then
-        install --index-url "$CPU_TORCH_INDEX" torch
+        install --no-deps --index-url "$CPU_TORCH_INDEX" torch
     fi
     install --requirement "$requirements"
     ;;

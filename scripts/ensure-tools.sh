@@ -1,6 +1,7 @@
 #!/bin/sh
 # Gets the programs that the tests need and that are not on PATH, into .tools/bin.
-# redis-server and Chromium are required. buf is optional: without it the protos are not linted.
+# redis-server and Chromium are required. Without buf the protos are not linted, and without kubectl
+# the manifests are not checked.
 set -eu
 tools="$(cd "$(dirname "$0")/.." && pwd)/.tools"
 mkdir -p "$tools/bin"
@@ -8,10 +9,11 @@ PATH="$PATH:$tools/bin"
 
 have() { command -v "$1" >/dev/null 2>&1; }
 
+# The program, and its package if that has another name.
 from_conda_forge() {
     have micromamba || return 1
     echo "Getting $1 from conda-forge" >&2
-    micromamba create --yes --quiet --prefix "$tools/$1" --override-channels --channel conda-forge "$1" >&2 &&
+    micromamba create --yes --quiet --prefix "$tools/$1" --override-channels --channel conda-forge "${2:-$1}" >&2 &&
         ln -sf "../$1/bin/$1" "$tools/bin/$1"
 }
 
@@ -56,3 +58,7 @@ have_chromium || { from_apt chromium && have_chromium; } || chromium_from_playwr
 
 have buf || from_conda_forge buf ||
     echo "buf is not installed and could not be fetched, so 'buf lint' will not run." >&2
+
+# A kubectl on PATH comes second: some are wrappers that ask a cluster which release to run.
+[ -x "$tools/bin/kubectl" ] || from_conda_forge kubectl kubernetes-client || have kubectl ||
+    echo "kubectl is not installed and could not be fetched, so the manifests' tests will be skipped." >&2

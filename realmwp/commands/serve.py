@@ -157,7 +157,7 @@ async def _serve_retriever(arguments: argparse.Namespace, settings: "ServerSetti
 
 
 def _load_engine(folder: Path | None, device: str) -> "Engine":
-    # Importing torch takes seconds, so it waits until the port is open and liveness can answer.
+    # These imports can take seconds, so they wait until the port is open and liveness can answer.
     from realmwp.locations import SHIPPED_MODEL
     from solver_service.device import choose_device
     from solver_service.engine import Engine

@@ -1,6 +1,5 @@
 """The images' requirement files, and their install steps in clean virtual environments."""
 
-import csv
 import json
 import os
 import shutil
@@ -14,7 +13,6 @@ import pytest
 from packaging.requirements import Requirement
 
 from realmwp.client import Client
-from tests.support import bank
 from tests.support.local_pods import LocalCluster
 from tests.support.manifests import Manifests
 from tests.support.tools import ROOT
@@ -40,6 +38,15 @@ def test_the_trainer_has_all_that_the_project_needs_and_the_others_a_part_of_it(
     assert needed <= required("trainer-cpu.txt")
     for image in IMAGES:
         assert {it for it in required(f"{image}.txt") if it.name != "faiss-gpu"} <= needed | optional, image
+
+
+def test_every_requirement_is_pinned_to_a_release_that_it_admits():
+    lines = [
+        line for it in (ROOT, ROOT / "deploy") for line in (it / "constraints.txt").read_text().splitlines()
+    ]
+    pins = dict(line.split("==") for line in lines if "==" in line)
+    for requirement in {it for image in IMAGES for it in required(f"{image}.txt")}:
+        assert pins[requirement.name] in requirement.specifier
 
 
 def test_cuda_images_have_faiss_gpu_in_place_of_faiss_cpu_and_the_gateway_has_neither():
@@ -104,9 +111,7 @@ def test_each_cpu_image_has_what_its_containers_need(install, tmp_path):
         return install(image) if image in IMAGES else tmp_path
 
     with LocalCluster(manifests, tmp_path, secrets, images) as cluster:
-        with (cluster.claim("workspace") / "bank.csv").open("w", newline="", encoding="utf-8") as stream:
-            rows = [(it.text, it.expression) for it in bank.BANK + bank.variations(20)]
-            csv.writer(stream).writerows([("text", "equation"), *rows])
+        cluster.copy_bank(20)
         job = cluster.job("train", "first")
         assert job.run() == 0, job.log()
 

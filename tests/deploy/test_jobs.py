@@ -1,6 +1,5 @@
 """The jobs' own containers train, publish and roll back, while the services answer without a pause."""
 
-import csv
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -20,12 +19,6 @@ from tests.support.waiting import eventually
 pytestmark = pytest.mark.deploy
 
 KEYS = {"realmwp-keys": {"write-key": "teacher", "retriever-key": "gateway"}}
-
-
-def write_bank(cluster, count):
-    with (cluster.claim("workspace") / "bank.csv").open("w", newline="", encoding="utf-8") as stream:
-        rows = [(it.text, it.expression) for it in bank.BANK + bank.variations(count)]
-        csv.writer(stream).writerows([("text", "equation"), *rows])
 
 
 def run(pod):
@@ -79,7 +72,7 @@ def test_train_publish_switch_and_roll_back_through_s3(stack, tmp_path):
     shipped = versions()
     assert shipped[0] == read_manifest(locations.SHIPPED_MODEL, "model").version
 
-    write_bank(cluster, 60)
+    cluster.copy_bank(60)
     with ThreadPoolExecutor() as pool:
         logs = list(pool.map(run, [cluster.job("train", "first", index) for index in range(2)]))
     assert ["published" in log for log in logs] == [True, False]
@@ -97,14 +90,14 @@ def test_reindex_damage_and_roll_back_through_a_volume(stack, tmp_path):
     retriever, store = next(pod for pod in cluster.pods if pod.name == "retriever"), cluster.claim("store")
     model, starter = versions()
 
-    write_bank(cluster, 20)
+    cluster.copy_bank(20)
     run(cluster.job("reindex", "first"))
     _, first = versions(lambda _, memory: memory != starter)
     whole = (store / "current").read_bytes()
     # Published where the services do not look, damaged, and only then brought in.
     elsewhere = tmp_path / "elsewhere"
     shutil.copytree(store, elsewhere)
-    write_bank(cluster, 30)
+    cluster.copy_bank(30)
     job = cluster.job("reindex", "second")
     job.variables["REALMWP_STORE"] = str(elsewhere)
     run(job)
@@ -129,13 +122,14 @@ def test_a_pre_empted_training_pod_is_resumed_by_the_next(tmp_path):
     settings["PUBLISH_OPTIONS"] = "--margin 1"
     settings["TRAIN_OPTIONS"] = "--preset tiny --epochs 100000 --set checkpoint_minutes=0.01"
     with LocalCluster(manifests, tmp_path) as cluster:
-        write_bank(cluster, 60)
+        cluster.copy_bank(60)
         pod = cluster.job("train", "first")
         pod.start(pod.template["spec"]["initContainers"][0])
         runs = cluster.claim("workspace") / "runs"
         eventually(lambda: not pod.is_running() or any(runs.glob("*/checkpoint*")), 300)
         assert pod.is_running(), pod.log()
         assert pod.terminate() != 0
+        assert "stopped at step" in pod.log()
         assert not (cluster.claim("store") / "current").exists()
 
         settings["TRAIN_OPTIONS"] = "--preset tiny --epochs 3"

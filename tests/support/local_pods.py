@@ -4,6 +4,7 @@ Only places are translated. Each pod listens on a loopback address of its own, a
 and a small DNS server answers for the Services. Nothing else comes from the developer's environment.
 """
 
+import csv
 import itertools
 import os
 import random
@@ -21,6 +22,7 @@ import pytest
 
 from mwp_core.rpc.addresses import free_address
 from mwp_core.rpc.health import is_serving
+from tests.support import bank
 from tests.support.cluster import START_SECONDS, Service
 from tests.support.manifests import containers, selects
 from tests.support.tools import ROOT, TOOLS_PATH
@@ -177,6 +179,11 @@ class LocalCluster:
         self.manifests.get("PersistentVolumeClaim", name)
         (self.folder / name).mkdir(exist_ok=True)
         return self.folder / name
+
+    def copy_bank(self, variations):
+        with (self.claim("workspace") / "bank.csv").open("w", newline="", encoding="utf-8") as stream:
+            rows = [(it.text, it.expression) for it in bank.BANK + bank.variations(variations)]
+            csv.writer(stream).writerows([("text", "equation"), *rows])
 
     def add(self, workload):
         return self._add(

@@ -23,7 +23,7 @@ spec:
           ports:
             - {name: grpc, containerPort: 50052}
           resources:
-            requests: {cpu: "1", memory: 512Mi}
+            requests: {cpu: "1", memory: 768Mi}
             limits: {cpu: "2", memory: 1536Mi}
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
