@@ -1,12 +1,12 @@
 """Solved problems read for training, with a count of what is dropped and why."""
 
-import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from fractions import Fraction
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 
 from mwp_core.errors import InputError
@@ -78,11 +78,18 @@ def read_bank(path: Path, options: FileOptions, report: Report, weight: float = 
 
 
 def set_aside(bank: Bank, seed: int) -> Bank:
-    """Move a tenth of the bank, 500 lessons at most, into a new one for validation."""
+    """Move a tenth of the bank, 500 lessons at most, into a new one for validation.
+
+    They are chosen by a hash of their text, so that when a bank grows, its next validation part is not
+    made of rows that the model before was trained on.
+    """
     count = min(_MOST_SET_ASIDE, max(1, round(_SET_ASIDE_SHARE * len(bank.lessons))))
     if len(bank.lessons) <= count:
         raise InputError(f"{bank.name} has too few usable rows to set any aside for validation")
-    chosen = {id(lesson) for lesson in random.Random(seed).sample(bank.lessons, count)}
+    by_hash = sorted(
+        bank.lessons, key=lambda lesson: sha256(f"{seed}/{lesson.question.key}".encode()).digest()
+    )
+    chosen = set(map(id, by_hash[:count]))
     return Bank(bank.name, bank.drop("set aside for validation", lambda lesson: id(lesson) in chosen))
 
 

@@ -41,6 +41,15 @@ def test_a_tenth_is_set_aside_and_what_is_dropped_is_named_and_counted(tmp_path)
     assert "row 32" in said[0]
 
 
+def test_a_grown_bank_does_not_validate_on_what_it_trained_on_before(tmp_path):
+    problems = drawn_problems(300)
+    before, after = (
+        gather(Files(files_of(tmp_path, bank=rows)), 0, print) for rows in (problems[:250], problems[::-1])
+    )
+    trained = {lesson.problem.text for lesson in before.train[0].lessons}
+    assert sum(lesson.problem.text in trained for lesson in after.valid[0].lessons) <= 5
+
+
 def test_a_bank_of_one_row_is_refused(tmp_path):
     with pytest.raises(InputError, match="too few"):
         gather(Files(files_of(tmp_path, bank=[HELD])), 0, print)
