@@ -17,7 +17,9 @@ def values(text):
 
 
 @pytest.mark.parametrize(
-    "case", map(json.loads, CASES.read_text("utf-8").splitlines()), ids=lambda case: case["kind"]
+    "case",
+    [json.loads(line) for line in CASES.read_text("utf-8").splitlines()],
+    ids=lambda case: case["kind"],
 )
 def test_listed_kinds(case):
     found = set(values(case["text"]))
