@@ -52,6 +52,11 @@ class Vote:
         likeness = self.analogue.likeness
         return (likeness.words + likeness.pairs) / 2 * math.exp(-2 * self.move.behind)
 
+    @property
+    def turned(self) -> bool:
+        """It answers the same question with "more" for "fewer" or the like, so hardly this one."""
+        return self.analogue.likeness.turned and self.move.in_order
+
 
 @dataclass(frozen=True)
 class Proposal:

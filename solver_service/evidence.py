@@ -109,6 +109,7 @@ def _from_memory(candidate: Candidate, deliberation: Deliberation) -> Evidence:
         "likeness_pairs": likeness.pairs,
         "likeness_asking": likeness.asking,
         "opposed": likeness.opposed * likeness.pairs,
+        "turned": any(vote.turned for vote in candidate.votes),
         "fit": best.move.fit,
         "behind": best.move.behind,
         "in_order": best.move.in_order,

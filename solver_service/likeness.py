@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import TypeVar
 
 from mwp_core.quantities import Question
@@ -31,12 +31,16 @@ _OPPOSITES = [
         ("sum altogether total plus", "difference left remain minus"),
     )
 ]
+_OPPOSITE_PAIRS = frozenset(
+    pair for up, down in _OPPOSITES for pair in (*product(up, down), *product(down, up))
+)
 
 
 @dataclass(frozen=True)
 class Profile:
     """A question's words: English words, and Chinese characters."""
 
+    sequence: list[str]
     words: Counter[str]
     pairs: Counter[tuple[str, str]]
     asking: Counter[str]
@@ -52,6 +56,7 @@ class Profile:
         plain = [word for word in words if word not in _CLAUSE_ENDS]
         places = [place for place, word in enumerate(words) if word == _QUANTITY]
         return cls(
+            plain,
             Counter(plain),
             Counter(pairwise(plain)),
             Counter(word for word in words[ends[-1] if ends else 0 :] if word not in _CLAUSE_ENDS),
@@ -67,6 +72,9 @@ class Likeness:
     pairs: float
     asking: float
     opposed: bool
+    """One has a word such as "more" where the other has only its opposite."""
+    turned: bool
+    """The same story word for word, names apart, with one such word turned round."""
 
     @classmethod
     def between(cls, one: Profile, other: Profile) -> "Likeness":
@@ -79,11 +87,24 @@ class Likeness:
             _dice(one.pairs, other.pairs),
             _dice(one.asking, other.asking),
             opposed,
+            _is_turned(one.sequence, other.sequence),
         )
 
 
 def context_cosine(one: dict[str, float], other: dict[str, float]) -> float:
     return sum(weight * other.get(word, 0.0) for word, weight in one.items())
+
+
+def _is_turned(one: list[str], other: list[str]) -> bool:
+    if len(one) != len(other):
+        return False
+    kept = [pair for pair in zip(one, other, strict=True) if pair not in _OPPOSITE_PAIRS]
+    if len(one) - len(kept) != 1:
+        return False
+    # Renaming must be one to one: "B has fewer than A" says the same as "A has more than B".
+    renaming = set(kept)
+    one_to_one = len(renaming) == len(dict(renaming)) == len({new for _, new in renaming})
+    return one_to_one and sum(old == new for old, new in kept) >= len(kept) / 2
 
 
 def _dice(one: Counter[_Item], other: Counter[_Item]) -> float:

@@ -123,9 +123,8 @@ class Reasoner:
             with suppress(InputError):
                 value = evaluate(proposal.tree)
                 agreeing = [vote for vote in case.votes if vote.value == value]
-                if value >= 0 and (
-                    not case.votes or max(case.votes, key=lambda vote: vote.strength) in agreeing
-                ):
+                strongest = max(case.votes, key=lambda vote: vote.strength, default=None)
+                if value >= 0 and (strongest is None or (strongest in agreeing and not strongest.turned)):
                     seconded = (Proposal(vote.move.tree, proposal.hypothesis, vote) for vote in agreeing)
                     return self._deliberation(case, [proposal, *seconded], None)
         return None

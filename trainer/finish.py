@@ -18,6 +18,7 @@ from retriever_service.vectors import WordVectors
 from solver_service.device import index_device
 from solver_service.engine import Engine
 from solver_service.model_folder import Model, save_model
+from trainer import priors
 from trainer.calibration import calibrate
 from trainer.evaluation import evaluate, score
 from trainer.fitting.fit import PREPARED
@@ -56,7 +57,13 @@ def finish(plan: Plan, model: Model, device: str) -> dict[str, Any]:
                 Engine.load(scratch / MODEL, device), problems, bank, starter, plan.preset.recipe.seed
             )
             firmness = _FIRMNESS_OF_FITTED if plan.start_model else _FIRMNESS_OF_GUESS
-            model = replace(model, settings=calibrate(model.settings, trials, firmness))
+            # Evidence that the starting model has no weight for starts from its prior.
+            settings = replace(
+                model.settings,
+                ranking=priors.RANKING | model.settings.ranking,
+                calibration=priors.CALIBRATION | model.settings.calibration,
+            )
+            model = replace(model, settings=calibrate(settings, trials, firmness))
         manifest = save_model(model, plan.out / MODEL)
         report: dict[str, Any] = {"model": str(plan.out / MODEL), "model_version": manifest.version}
         for name, folder in (("before", plan.start_model), ("after", plan.out / MODEL)):

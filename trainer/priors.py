@@ -8,5 +8,6 @@ RANKING = {
     "behind": -2.0,
     "same_wording": 9.0,
     "novelty_strength": 6.0,
+    "turned": -5.0,
 }
-CALIBRATION = {"bias": -2.5, "share_logit": 0.3, "probability": 3.0, "same_wording": 4.0}
+CALIBRATION = {"bias": -2.5, "share_logit": 0.3, "probability": 3.0, "same_wording": 4.0, "turned": -2.0}

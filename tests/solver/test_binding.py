@@ -85,3 +85,18 @@ def test_too_few_quantities_give_no_move():
 )
 def test_opposite_words_are_noticed(one, other, opposed):
     assert Likeness.between(*(Profile.of(read_question(text)) for text in (one, other))).opposed == opposed
+
+
+@pytest.mark.parametrize(
+    ("other", "turned"),
+    [
+        ("Al has 7. Bo has 3 fewer than Al. How many has Bo?", True),
+        ("Cy has 7. Di has 3 fewer than Cy. How many has Di?", True),
+        ("Al has 7. Al has 3 fewer than Bo. How many has Bo?", False),
+        ("Cy has 7. Di has 3 more than Cy. How many has Di?", False),
+        ("Al has 7. Bo has 3 fewer than Al. How many have both in all?", False),
+    ],
+)
+def test_a_story_is_turned_when_one_opposite_word_is_all_that_changes(other, turned):
+    one = "Al has 5. Bo has 2 more than Al. How many has Bo?"
+    assert Likeness.between(*(Profile.of(read_question(text)) for text in (one, other))).turned == turned
