@@ -5,9 +5,12 @@ set -euo pipefail
 data=$1 run=$2
 shift 2
 ape=$data/ape210k/valid.ape.json mawps=$data/mawps/mawps_single.json gsm=$data/gsm8k/train.jsonl
+drills=$(dirname "$run")/drills.jsonl
+mkdir -p "$(dirname "$run")"
+python -m trainer.drills 9000 > "$drills"
 exec realmwp train --preset small --out "$run" \
-    --train "$ape" "$data/math23k/train.jsonl" "$data/math23k-en/train.jsonl" "$mawps" "$gsm" \
-    --weights 0.8 1 0.3 1 0.2 \
+    --train "$ape" "$data/math23k/train.jsonl" "$data/math23k-en/train.jsonl" "$mawps" "$gsm" "$drills" \
+    --weights 0.8 1 0.3 1 0.2 1.3 \
     --valid "$data/math23k/valid.jsonl" "$data/math23k-en/valid.jsonl" \
     --set-aside "$ape" "$mawps" "$gsm" \
     --exclude "$data/math23k/test.jsonl" "$data/math23k-en/test.jsonl" "$data/ape210k/test.ape.json" \
