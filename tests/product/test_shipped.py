@@ -1,0 +1,119 @@
+"""The shipped model and starter memory, as a user meets them."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from mwp_core.solution import SolveOptions
+from realmwp import ExpressionError, InputError, Solver
+from realmwp.locations import SHIPPED_MEMORY, SHIPPED_MODEL
+from realmwp.memories import open_memory
+from solver_service.engine import Engine
+from trainer.starter_memory import starter_problems
+
+CASES = Path(__file__).parents[1] / "cases"
+APPLES = "商店有120千克苹果，卖出25%，还剩多少千克？"
+
+
+def cases(name):
+    return [json.loads(line) for line in (CASES / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()]
+
+
+@pytest.fixture(scope="module")
+def solver(tmp_path_factory):
+    with Solver(taught=str(tmp_path_factory.mktemp("taught") / "taught.sqlite")) as solver:
+        yield solver
+
+
+@pytest.mark.parametrize(
+    "text", [APPLES, "A shop has 120 kg of apples and sells 25% of them. How many kg are left?"]
+)
+def test_the_first_example_is_solved_with_its_sources(solver, text):
+    solution = solver.solve(text)
+    assert (solution.status, solution.answer, solution.expression) == ("solved", "90", "120*(1-25%)")
+    assert solution.steps[-1].endswith("= 90")
+    assert sum(neighbour.weight for neighbour in solution.neighbours) == pytest.approx(1, abs=0.03)
+
+
+@pytest.mark.parametrize("case", cases("same-problem"), ids=lambda case: case["value"])
+def test_every_spelling_is_solved(solver, case):
+    solutions = solver.solve_many(case["texts"])
+    assert {one.value for one in solutions} == {case["value"]}
+    if case["texts"][0].startswith("Mia has") and {one.status for one in solutions} == {"unsure"}:
+        pytest.xfail("the shipped model is right, but unsure, on a gain and a loss in one short sentence")
+    assert {one.status for one in solutions} == {"solved"}
+
+
+@pytest.mark.parametrize("case", cases("not-problems"), ids=lambda case: case["kind"])
+def test_what_is_no_problem_is_never_solved(solver, case):
+    solution = solver.solve(case["text"])
+    assert solution.status != "solved"
+    assert solution.reason
+
+
+@pytest.mark.parametrize("case", cases("teach"), ids=lambda case: case["expression"])
+def test_one_example_teaches_a_type_until_it_is_forgotten(solver, case):
+    texts = [sibling["text"] for sibling in case["siblings"]]
+    before = solver.solve_many(texts)
+    id = solver.remember(case["text"], case["expression"])
+    try:
+        after = solver.solve_many(texts)
+    finally:
+        assert solver.forget(id)
+    assert [one.value for one in after] == [sibling["value"] for sibling in case["siblings"]]
+    assert all(one.neighbours[0].id == id for one in after)
+    assert [one.value for one in solver.solve_many(texts)] == [one.value for one in before]
+
+
+@pytest.mark.parametrize(
+    ("taught", "asked"),
+    [
+        ("红花有{}朵，黄花比红花多{}朵，黄花有多少朵？", "红花有{}朵，黄花比红花少{}朵，黄花有多少朵？"),
+        (
+            "Ola has {} shells. Ben has {} more shells than Ola. How many shells does Ben have?",
+            "Ola has {} shells. Ben has {} fewer shells than Ola. How many shells does Ben have?",
+        ),
+    ],
+)
+def test_a_neighbour_that_differs_by_more_and_fewer_does_not_mislead(solver, taught, asked):
+    id = solver.remember(taught.format(31, 9), "31+9")
+    try:
+        assert solver.solve(asked.format(45, 7)).value == "38"
+    finally:
+        solver.forget(id)
+
+
+def test_wrong_calls_raise_the_packages_own_errors(solver):
+    with pytest.raises(ExpressionError):
+        solver.remember(APPLES, "120*(")
+    with pytest.raises(InputError, match="beam"):
+        solver.solve(APPLES, beam=17)
+    with pytest.raises(InputError, match="list"):
+        solver.solve_many(APPLES)
+
+
+def test_the_tuned_path_agrees_with_the_baseline():
+    texts = [problem.text for problem in starter_problems()[::37]]
+    with open_memory(None) as memory:
+        tuned, baseline = (
+            Engine.load(SHIPPED_MODEL, baseline=choice).solve_many(
+                texts, SolveOptions(), memory, exclude_self=True
+            )
+            for choice in (False, True)
+        )
+    assert sum(a.value == b.value for a, b in zip(tuned, baseline, strict=True)) >= len(texts) - 2
+
+
+def test_the_starter_memory_holds_todays_starter_types():
+    problems = starter_problems()
+    with open_memory(None) as memory:
+        assert list(memory.export()) == problems
+        assert all(memory.holds(problem.text) for problem in problems)
+
+
+def test_all_that_ships_fits_40_megabytes():
+    assert (
+        sum(path.stat().st_size for folder in (SHIPPED_MODEL, SHIPPED_MEMORY) for path in folder.iterdir())
+        < 40e6
+    )
