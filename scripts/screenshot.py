@@ -1,4 +1,7 @@
-"""Retakes docs/images/page.png with the shipped model and memory: python -m scripts.screenshot"""
+"""Retakes docs/images/page.png with the shipped model and memory: python -m scripts.screenshot
+
+The machine needs a Chinese font, such as Debian's fonts-wqy-microhei.
+"""
 
 import tempfile
 from pathlib import Path
