@@ -86,7 +86,7 @@ items:
                       - configMapRef: {name: trainer}
                       - secretRef: {name: realmwp-store-writer, optional: true}
                     resources:
-                      requests: {cpu: "2", memory: 2Gi}
+                      requests: {cpu: "2", memory: 3Gi}
                       limits: {cpu: "2", memory: 6Gi}
                     securityContext:
                       allowPrivilegeEscalation: false
