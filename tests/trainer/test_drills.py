@@ -46,3 +46,16 @@ def test_the_command_writes_the_same_rows_each_time():
     first, second = (subprocess.run(command, capture_output=True, check=True).stdout for _ in range(2))
     assert first == second
     assert [set(json.loads(line)) for line in first.splitlines()] == [{"text", "expression", "answer"}] * 20
+
+
+def test_a_tally_uses_the_amounts_that_its_question_names():
+    asking = re.compile(r"How many more (\w+) than (\w+) did (\w+) \w+\?$")
+    checked = 0
+    for drill in drills("en", 4000):
+        if (match := asking.search(drill.text)) and match[3] not in ("he", "she"):
+            more, less, who = match.groups()
+            told = " ".join(fact for fact in drill.text.split(". ") if fact.startswith(f"{who} "))
+            amounts = {thing: int(amount) for amount, thing in re.findall(r"(\d+) (\w+)", told)}
+            assert int(drill.answer) == amounts[more] - amounts[less], drill.text
+            checked += 1
+    assert checked >= 5

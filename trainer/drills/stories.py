@@ -1,47 +1,21 @@
-"""Four kinds of story, each with any of its quantities as the unknown, from en.toml and zh.toml."""
+"""Simple stories with any of their quantities as the unknown, from en.toml and zh.toml."""
 
 import random
 import re
 import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from mwp_core.expression import evaluate, parse, value_text
 from mwp_core.problem import Problem
+from trainer.drills.choosing import rates, tally, turnover
+from trainer.drills.telling import Scene, Story, Teller
 from trainer.starter import pools
 from trainer.starter.wording import fill
 
-Scene = dict[str, Any]
 _ASIDE_SHARE = 0.3
 _SHARES = ("1/3", "2/3", "1/4", "3/4", "2/5", "3/5", "5/6", "10%", "20%", "30%", "40%", "75%", "80%")
-
-
-@dataclass(frozen=True)
-class Story:
-    facts: list[str]
-    question: str
-    expression: str
-
-
-class Teller:
-    """Picks a scene's phrases, and fills their <fields>."""
-
-    def __init__(self, rng: random.Random, scene: Scene) -> None:
-        self.rng, self.scene = rng, scene
-        self._largest = rng.choice((12, 20, 20, 60, 100, 900))
-
-    def amount(self) -> int:
-        return self.rng.randint(2, self._largest)
-
-    def say(self, part: str | list[str], **fields: object) -> str:
-        phrase: str = self.rng.choice(self.scene[part] if isinstance(part, str) else part)
-        return re.sub(r"<(\w+)>", lambda match: str(fields.get(match[1], match[0])), phrase)
-
-    def shuffled(self, *facts: str) -> list[str]:
-        return self.rng.sample(facts, len(facts))
 
 
 def _change(tell: Teller) -> Story:
@@ -159,11 +133,15 @@ def _groups(tell: Teller) -> Story:
 
 
 _KINDS: dict[str, tuple[Callable[[Teller], Story], float]] = {
-    "change": (_change, 0.34),
-    "compare": (_compare, 0.36),
-    "parts": (_parts, 0.15),
-    "groups": (_groups, 0.15),
+    "change": (_change, 0.18),
+    "compare": (_compare, 0.2),
+    "parts": (_parts, 0.07),
+    "groups": (_groups, 0.09),
+    "tally": (tally, 0.19),
+    "turnover": (turnover, 0.15),
+    "rates": (rates, 0.12),
 }
+_WITH_NEEDLESS_NUMBERS = ("tally", "turnover", "rates")
 
 
 @cache
@@ -201,7 +179,7 @@ def draw_drill(rng: random.Random, language: str) -> Problem:
     (kind,) = rng.choices(list(_KINDS), [share for _, share in _KINDS.values()])
     tell = Teller(rng, phrases["every"] | rng.choice(phrases[kind]))
     story = _KINDS[kind][0](tell)
-    if rng.random() < _ASIDE_SHARE:
+    if rng.random() < _ASIDE_SHARE and kind not in _WITH_NEEDLESS_NUMBERS:
         story = _with_aside(story, tell, language)
     return Problem(
         _text(story, language, rng), story.expression, value_text(evaluate(parse(story.expression)))
