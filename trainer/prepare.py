@@ -29,9 +29,10 @@ from trainer.initial import new_model, with_constants
 from trainer.material import Material
 from trainer.presets import Preset
 from trainer.starter import LANGUAGES, ProblemType, load_types
+from trainer.variations import vary
 from trainer.vocabulary import find_constants
 
-STARTER_SOURCE = "starter types"
+STARTER_SOURCE, VARIATIONS_SOURCE = "starter types", "variations"
 _NEIGHBOURS_KEPT = 8
 _STARTER_TYPES_KEPT = 5
 _MOST_CHECKS_A_SOURCE = 500
@@ -46,6 +47,8 @@ class _Item:
     target: Expression
     starter_type: str = ""
     example: Example | None = None
+    original: Lesson | None = None
+    """What a variation was made from."""
 
 
 def prepare(
@@ -74,6 +77,12 @@ def prepare(
         Tokenizer.from_str(model.pieces), model.settings.make_notation(), model.network.config.window
     )
     real, draws = _tokenised(real, tokeniser, model), _tokenised(draws, tokeniser, model)
+    variations = Bank(VARIATIONS_SOURCE, [], preset.variation_weight)
+    varied = [
+        replace(item(lesson, variations), original=original)
+        for original, lesson in (vary(material.train, preset.variations, rng) if preset.variations else [])
+    ]
+    draws += _tokenised(varied, tokeniser, model)
     checked = [
         item(lesson, bank)
         for bank in material.valid
@@ -88,7 +97,7 @@ def prepare(
     if model.settings.k:
         examples = _with_neighbours(examples, items, len(real), types, vectors, rng)
     sources, stop = [], 0
-    for bank in [*material.train, starter]:
+    for bank in [*material.train, starter, variations]:
         if count := sum(one.bank is bank for one in real + draws):
             sources.append(Source(bank.name, stop, stop := stop + count, bank.weight))
     checks = [
@@ -152,7 +161,10 @@ def _with_neighbours(
     found = _search(
         problems[:real_count], [problems[place] for place in real_places], _NEIGHBOURS_KEPT, vectors
     )
-    neighbours = dict(zip(real_places, found, strict=True))
+    neighbours = {
+        place: [other for other in nearest if items[other].lesson is not items[place].original]
+        for place, nearest in zip(real_places, found, strict=True)
+    }
 
     draws_of = defaultdict(list)
     for place, one in enumerate(items):

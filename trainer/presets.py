@@ -49,6 +49,9 @@ class Preset:
     starter_draws: int = 0
     """Problems drawn from each starter type in each language."""
     starter_weight: float = 0.27
+    variations: int = 0
+    """The most problems to make by retelling the training rows, or by asking them another question."""
+    variation_weight: float = 0.3
     int8: bool = False
     k: int = 4
     beam: int = 5
