@@ -12,7 +12,7 @@ from retriever_service.encoder import encode
 from retriever_service.moving import recipe
 from retriever_service.ranking import Sketch, sketch
 from retriever_service.vectors import Floats, WordVectors
-from retriever_service.words import split_words
+from retriever_service.words import Words, split_words
 
 
 class Query(NamedTuple):
@@ -21,6 +21,7 @@ class Query(NamedTuple):
     wording: str
     sketch: Sketch
     vector: Floats
+    words: Words
 
 
 class Entry(NamedTuple):
@@ -54,6 +55,7 @@ def read_query(text: str, vectors: WordVectors) -> Query:
         digest(question.wording),
         sketch(question, words, vectors),
         encode(question, words, vectors),
+        words,
     )
 
 

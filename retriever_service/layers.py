@@ -10,7 +10,8 @@ import numpy as np
 from retriever_service.entry import Entry, Query
 from retriever_service.index import Index
 from retriever_service.store import Store
-from retriever_service.vectors import Floats
+from retriever_service.subjects import SubjectIndex, subject_of
+from retriever_service.vectors import Floats, WordVectors
 
 Candidate = tuple[float, Entry]
 """An entry, after its cosine with the query."""
@@ -28,6 +29,7 @@ class Layers:
         self._rows: dict[str, int] = {}
         self._ids_by_key: dict[str, str] = {}
         self._ids_by_wording: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        self._subjects = SubjectIndex()
 
     def __len__(self) -> int:
         return self._index.count - len(self._hidden) + len(self._taught)
@@ -57,11 +59,13 @@ class Layers:
         self._rows[entry.id] = row
         self._ids_by_key[entry.key] = entry.id
         self._ids_by_wording[entry.wording][entry.id] = None
+        self._subjects.put(entry.id, entry.sketch)
 
     def remove(self, id: str) -> None:
         self._hidden.update(self._store.having("id", id))
         if id not in self._rows:
             return
+        self._subjects.remove(id)
         row = self._rows.pop(id)
         entry, last = self._taught[row], self._taught.pop()
         del self._ids_by_key[entry.key], self._ids_by_wording[entry.wording][id]
@@ -92,6 +96,12 @@ class Layers:
             found = {entry.id: (cosine, entry) for cosine, entry in nearest}
             found.update((entry.id, (1.0, entry)) for entry in self._worded_like(query, most))
             yield list(found.values())
+
+    def on_same_subject(self, query: Query, vectors: WordVectors, most: int) -> list[Candidate]:
+        """Taught entries that share the query's rare words, however they are worded."""
+        ids = self._subjects.nearest(subject_of(query.words, vectors), most) if self._subjects else []
+        rows = [self._rows[id] for id in ids]
+        return [(float(self._vectors[row] @ query.vector), self._taught[row]) for row in rows]
 
     def _nearest_built(self, vectors: Floats, most: int, spare: int = 64) -> list[list[tuple[float, int]]]:
         """A GPU index cannot filter, so hidden entries are dropped, and more fetched as needed."""

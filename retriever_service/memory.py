@@ -30,6 +30,7 @@ from retriever_service.taught import TaughtLog, open_taught
 from retriever_service.vectors import WordVectors
 
 SHORTLIST = 48
+_PLACES_FOR_SUBJECT = 2
 _QUERIES_AT_ONCE = 256
 _RECORDS_AT_ONCE = 1000
 _LONGEST_PAUSE_SECONDS = 2.0
@@ -105,14 +106,14 @@ class Memory:
                 if queries:
                     shortlists = self._layers.shortlists(list(queries.values()), max(SHORTLIST, k + 1))
                     for (place, query), candidates in zip(queries.items(), shortlists, strict=True):
-                        if exclude_self:
-                            candidates = [
-                                candidate for candidate in candidates if candidate[1].key != query.key
-                            ]
-                        neighbours[place] = self._best(query, candidates, k)
+                        neighbours[place] = self._best(query, candidates, k, exclude_self)
             return Recall(neighbours, self.version)
 
-    def _best(self, query: Query, candidates: list[Candidate], k: int) -> list[Neighbour]:
+    def _best(self, query: Query, candidates: list[Candidate], k: int, exclude_self: bool) -> list[Neighbour]:
+        places = 0 if self._vectors.plain else min(k // 2, _PLACES_FOR_SUBJECT)
+        on_subject = self._layers.on_same_subject(query, self._vectors, places)
+        by_id = {entry.id: (cosine, entry) for cosine, entry in on_subject + candidates}
+        candidates = [one for one in by_id.values() if not exclude_self or one[1].key != query.key]
         if not candidates:
             return []
         entries = [entry for _, entry in candidates]
@@ -125,8 +126,16 @@ class Memory:
                     scores[place] = (
                         1 if entry.key == query.key else _OTHER_WORDING + 0.01 * (1 + scores[place])
                     )
-        scored = zip(scores.tolist(), entries, strict=True)
-        best = sorted(scored, key=lambda pair: (-round(pair[0], 5), pair[1].id))[:k]
+        scored = sorted(
+            zip(scores.tolist(), entries, strict=True), key=lambda pair: (-round(pair[0], 5), pair[1].id)
+        )
+        # A taught problem on the same subject takes a last place, though not from one in the query's wording.
+        promised = {entry.id for _, entry in on_subject}
+        claims = sorted(
+            scored, key=lambda pair: pair[1].wording != query.wording and pair[1].id not in promised
+        )
+        kept = {entry.id for _, entry in claims[:k]}
+        best = [pair for pair in scored if pair[1].id in kept]
         return [
             Neighbour(
                 it.id, it.text, it.expression, round(score, 5), it.answer, columns=json.loads(it.columns)

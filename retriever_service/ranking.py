@@ -55,9 +55,13 @@ class Sketch(NamedTuple):
     def packed(self) -> str:
         return _SEPARATOR.join(self)
 
+    @classmethod
+    def unpacked(cls, packed: str) -> "Sketch":
+        return cls._make(packed.split(_SEPARATOR))
+
 
 @lru_cache(maxsize=50_000)
-def _signs(word: str) -> str:
+def signs_of(word: str) -> str:
     if len(word) == 1 or _HAN_WORD.fullmatch(word):
         return word
     # Code points between the Chinese characters and the surrogates.
@@ -65,11 +69,11 @@ def _signs(word: str) -> str:
 
 
 def sketch(question: Question, words: Words, vectors: WordVectors) -> Sketch:
-    signs = [_signs(word) for word in words.words]
+    signs = [signs_of(word) for word in words.words]
     values = [Fraction(0), *(quantity.value for quantity in question.quantities)]
     return Sketch(
         whole="".join(signs),
-        frame="".join(_signs(word) for word in words.words if vectors.share(word) > _COMMON_SHARE),
+        frame="".join(signs_of(word) for word in words.words if vectors.share(word) > _COMMON_SHARE),
         asked="".join(signs[len(signs) - len(words.last_clause) :]),
         beside="".join("".join(signs[max(0, place - _REACH) : place + _REACH + 1]) for place in words.places),
         bag="".join(sorted(set("".join(signs)))),

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -52,6 +53,18 @@ class WordVectors:
     def share(self, word: str) -> float:
         row = self._rows.get(word)
         return 0.0 if row is None else self.shares[row]
+
+    def letter_share(self, letter: str) -> float:
+        """Of the words that hold this Chinese character."""
+        return self._letter_shares.get(letter, 0.0)
+
+    @cached_property
+    def _letter_shares(self) -> dict[str, float]:
+        shares: defaultdict[str, float] = defaultdict(float)
+        for word, share in zip(self.words, self.shares, strict=True):
+            for letter in "" if word.isascii() else word:
+                shares[letter] += share
+        return shares
 
     def look_up(self, words: Sequence[str]) -> Floats:
         rows = [self._rows.get(word, -1) for word in words]
