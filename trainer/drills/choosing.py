@@ -4,7 +4,7 @@ from trainer.drills.telling import Story, Teller
 
 
 def tally(tell: Teller) -> Story:
-    """Amounts in a table of two ways, such as people by things. Some cells are told, and two or three used."""
+    """Amounts in a table of two ways, such as people by things. Two or three of them are needed."""
     rng = tell.rng
     rows, columns = (rng.sample(tell.scene[side], 3) for side in ("rows", "columns"))
     # The amounts that count lie along one line of the table, and the others off it.
