@@ -30,6 +30,9 @@ class Analogue:
     likeness: Likeness
     same_wording: bool
     same_text: bool
+    topic: float = 0.0
+    """From 0 to 1: how much of their subject the two share."""
+    as_many_quantities: bool = False
 
 
 @dataclass(frozen=True, eq=False)

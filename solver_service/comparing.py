@@ -8,15 +8,21 @@ from mwp_core.quantities import Question
 from mwp_core.solution import Neighbour
 from solver_service.candidates import Analogue, Vote
 from solver_service.likeness import Likeness, Profile
+from solver_service.model.inputs import QuestionTokens
 from solver_service.moving import fits_between, move
 from solver_service.recalled import Recalled
 from solver_service.stored import ModelSettings
+from solver_service.topics import Topics
 
 
 def compare(
-    question: Question, neighbours: Sequence[tuple[Neighbour, Recalled]], settings: ModelSettings
+    question: Question,
+    tokens: QuestionTokens,
+    neighbours: Sequence[tuple[Neighbour, Recalled]],
+    settings: ModelSettings,
+    topics: Topics,
 ) -> tuple[list[Analogue], list[Vote]]:
-    profile = Profile.of(question)
+    profile, topic = Profile.of(question), topics.of(tokens)
     odds = np.exp([(neighbour.score - 1) / settings.temperature for neighbour, _ in neighbours])
     analogues, votes = [], []
     for (neighbour, z), weight in zip(neighbours, (odds / odds.sum()).tolist(), strict=True):
@@ -26,6 +32,8 @@ def compare(
             Likeness.between(profile, z.profile),
             same_wording=z.question.wording == question.wording,
             same_text=z.question.key == question.key,
+            topic=topic.overlap(topics.of(z.tokens)) if z.tokens else 0.0,
+            as_many_quantities=len(z.question.quantities) == len(question.quantities),
         )
         analogues.append(analogue)
         # It takes fitted weights to judge a moved expression, unless this very problem was taught.

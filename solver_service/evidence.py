@@ -11,12 +11,14 @@ from collections.abc import Sequence
 from mwp_core.answers import asks_for_count
 from mwp_core.expression import numbers
 from mwp_core.expression.values import decimal_places
-from solver_service.candidates import Candidate, Deliberation, Vote
+from solver_service.candidates import Analogue, Candidate, Deliberation, Vote
 
 Evidence = dict[str, float]
 
 # Below this the model is just saying "no", and how loudly must not outvote a taught example.
 _FLOOR = -14.0
+# Beyond these the subject is plainly the same, and more overlap means only the same wording.
+_CLEAR_TOPIC, _CLEAR_LEAD = 0.45, 0.2
 
 
 def weigh(evidence: Evidence, weights: dict[str, float]) -> float:
@@ -29,6 +31,7 @@ def candidate_evidence(deliberation: Deliberation) -> list[Evidence]:
         _from_model(candidate)
         | _from_sense(candidate, deliberation, counts)
         | _from_memory(candidate, deliberation)
+        | _from_topic(candidate, deliberation)
         for candidate in deliberation.candidates
     ]
 
@@ -51,6 +54,8 @@ def confidence_evidence(deliberation: Deliberation, chosen: Evidence, share: flo
         "evident": deliberation.familiarity is None,
         "no_neighbours": not analogues,
         "nearest_likeness": max((analogue.likeness.pairs for analogue in analogues), default=0.0),
+        "nearest_topic": max((analogue.topic for analogue in analogues), default=0.0),
+        "any_new_rule": max((_new_rule(one, deliberation) * one.topic for one in analogues), default=0.0),
     }
 
 
@@ -95,11 +100,7 @@ def _from_memory(candidate: Candidate, deliberation: Deliberation) -> Evidence:
         return {}
     best = max(candidate.votes, key=lambda vote: vote.strength)
     analogue, likeness = best.analogue, best.analogue.likeness
-    familiarity = (
-        deliberation.familiarity[deliberation.analogues.index(analogue)] if deliberation.familiarity else 0.0
-    )
-    # A model that could not have solved the neighbour either has no ground to reject its expression here.
-    novelty = min(-familiarity, -_FLOOR) / -_FLOOR
+    familiarity, novelty = _familiarity(analogue, deliberation), _novelty(analogue, deliberation)
     surprise = max(familiarity, 2 * _FLOOR) - max(candidate.path_log_probability(0), 2 * _FLOOR)
     return {
         "voted": 1.0,
@@ -119,6 +120,42 @@ def _from_memory(candidate: Candidate, deliberation: Deliberation) -> Evidence:
         "novelty_fit": novelty * best.move.fit,
         "surprise": min(max(surprise, 0.0), 10.0) * best.strength,
     }
+
+
+def _from_topic(candidate: Candidate, deliberation: Deliberation) -> Evidence:
+    """A reworded problem shares its subject with the taught one, and little of its word order."""
+    if not candidate.votes:
+        return {}
+    best = max(candidate.votes, key=lambda vote: vote.analogue.topic - vote.move.behind)
+    analogue = best.analogue
+    others = max((other.topic for other in deliberation.analogues if other is not analogue), default=0.0)
+    lead, new_rule = max(0.0, analogue.topic - others), _new_rule(analogue, deliberation)
+    return {
+        "topic": analogue.topic,
+        "topic_lead": lead,
+        "new_rule": new_rule,
+        "new_rule_topic": new_rule * min(analogue.topic, _CLEAR_TOPIC),
+        "new_rule_lead": new_rule * min(lead, _CLEAR_LEAD),
+        "new_rule_fit": new_rule * best.move.fit,
+        "new_rule_behind": new_rule * best.move.behind,
+        "new_rule_unlikely": new_rule * max(candidate.path_log_probability(0), _FLOOR) / _FLOOR,
+    }
+
+
+def _familiarity(analogue: Analogue, deliberation: Deliberation) -> float:
+    return (
+        deliberation.familiarity[deliberation.analogues.index(analogue)] if deliberation.familiarity else 0.0
+    )
+
+
+def _novelty(analogue: Analogue, deliberation: Deliberation) -> float:
+    """A model that could not have solved the neighbour either has no ground to reject its expression here."""
+    return min(-_familiarity(analogue, deliberation), -_FLOOR) / -_FLOOR
+
+
+def _new_rule(analogue: Analogue, deliberation: Deliberation) -> float:
+    """From 0 to 1: the neighbour holds a rule that the model lacks, with a place for each quantity."""
+    return analogue.as_many_quantities * min(1.0, 2 * _novelty(analogue, deliberation))
 
 
 def _total_strength(votes: Sequence[Vote]) -> float:

@@ -46,7 +46,7 @@ def fits_between(solved: Question, solved_profile: Profile, new: Question, new_p
             context_cosine(solved_profile.contexts[row], new_profile.contexts[column])
             - 0.6 * (_is_part(one) != _is_part(other))
             - 0.3 * drift
-            - 0.08 * min(3.0, abs(_magnitude(one.value) - _magnitude(other.value)))
+            - 0.3 * min(3.0, abs(_magnitude(one.value) - _magnitude(other.value)))
         )
     return fits
 

@@ -24,6 +24,7 @@ from solver_service.recalled import Recalled, RecalledCache
 from solver_service.stored import StoredModel
 from solver_service.targets import target_tokens, target_tree
 from solver_service.tokeniser import Tokeniser, given_numbers
+from solver_service.topics import Topics
 
 # Question tokens times paths in one pass. This bounds the caches, and a CPU gains nothing from more.
 _CPU_TOKENS_AT_ONCE, _GPU_TOKENS_AT_ONCE = 2_000, 100_000
@@ -55,6 +56,7 @@ class Reasoner:
         self._notation = model.settings.make_notation()
         self._grammar = self._notation.grammar().for_network(network)
         self._tokeniser = Tokeniser(Tokenizer.from_str(model.pieces), self._notation, model.config.window)
+        self._topics = Topics(model, self._tokeniser.unknown)
         self._margin = _MARGIN if shortcuts else math.inf
         # On a GPU a second pass costs more time than the first one saves.
         self._glances = shortcuts and bool(model.settings.ranking) and not network.on_gpu
@@ -110,13 +112,28 @@ class Reasoner:
 
     def _case(self, asked: Asked) -> _Case:
         pairs = [(neighbour, z) for neighbour in asked.neighbours if (z := self._recalled.read(neighbour))]
-        return _Case(asked, [z for _, z in pairs], *compare(asked.question, pairs, self._settings))
+        analogues, votes = compare(asked.question, asked.tokens, pairs, self._settings, self._topics)
+        return _Case(asked, [z for _, z in pairs], analogues, votes)
 
     def _glance(self, cases: Sequence[_Case], reading: Reading) -> Sequence[Deliberation | None]:
         """Greedy, with no neighbour encoded: a fraction of the work. None where that leaves doubt."""
-        weights = self._network.array(np.ones((len(cases), 1), dtype=np.float32))
-        found = beam_search(self._network, self._grammar, reading.alone, weights, 1, floor=math.log(_EVIDENT))
+        weights, floor = self._network.array(np.ones((len(cases), 1), dtype=np.float32)), math.log(_EVIDENT)
+        # Greedy search finds any expression likelier than a half. If a neighbour offers it, one pass will do.
+        guesses = [self._guesses(case) for case in cases]
+        found: list[list[Hypothesis]] = [[] for _ in cases]
+        if any(guesses):
+            scored = score_expressions(self._network, self._notation.start, reading.alone, weights, guesses)
+            found = [[one for one in hypotheses if one.log_probability > floor] for hypotheses in scored]
+        if places := [place for place, hypotheses in enumerate(found) if not hypotheses]:
+            state = reading.alone.select(self._network.array(np.array(places)))
+            greedy = beam_search(self._network, self._grammar, state, weights[: len(places)], 1, floor=floor)
+            for place, hypotheses in zip(places, greedy, strict=True):
+                found[place] = hypotheses
         return [self._if_evident(case, hypotheses) for case, hypotheses in zip(cases, found, strict=True)]
+
+    def _guesses(self, case: _Case) -> list[tuple[int, ...]]:
+        best_aligned = (vote for vote in case.votes if not vote.move.behind)
+        return sorted({self._write(vote, case.asked.question) for vote in best_aligned} - {()})
 
     def _if_evident(self, case: _Case, hypotheses: Sequence[Hypothesis]) -> Deliberation | None:
         for proposal in self._decode(case, hypotheses):

@@ -14,11 +14,12 @@ from mwp_core.solution import Neighbour
 from solver_service.binding import bind
 from solver_service.likeness import Profile
 from solver_service.model.analogy import Encoded, encode
+from solver_service.model.inputs import QuestionTokens
 from solver_service.model.state import Runner
 from solver_service.targets import target_tokens, target_tree
 from solver_service.tokeniser import Tokeniser
 
-_BYTES_A_CHARACTER_READ = 500
+_BYTES_A_CHARACTER_READ = 600
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Recalled:
     tree: Expression = field(compare=False)
     """As its author wrote it, bound to its quantities."""
     profile: Profile = field(compare=False)
+    tokens: QuestionTokens | None = field(compare=False)
+    """None if it is too long for the model."""
 
 
 class RecalledCache:
@@ -56,7 +59,10 @@ class RecalledCache:
             tree = bind(parse(neighbour.expression), question.quantities)
         except InputError:
             return None
-        recalled = Recalled(*key, question, tree, Profile.of(question))
+        tokens = None
+        with suppress(InputError):
+            tokens = self._tokeniser.tokens(question)
+        recalled = Recalled(*key, question, tree, Profile.of(question), tokens)
         with self._lock, suppress(ValueError):  # Larger than the whole cache.
             self._read[key] = recalled
         return recalled
@@ -67,13 +73,15 @@ class RecalledCache:
         with self._lock:
             found = {z: self._encoded[z] for z in wanted if z in self._encoded}
         new, questions, expressions = [], [], []
-        for z in (z for z in wanted if z not in found):
+        for z in wanted:
+            if z in found or z.tokens is None:
+                continue
             with suppress(InputError):
                 target = target_tree(z.tree, z.question, normalised=self._normalised)
                 expression = target_tokens(
                     target, z.question, self._tokeniser.notation, self._network.config.max_steps
                 )
-                questions.append(self._tokeniser.tokens(z.question))
+                questions.append(z.tokens)
                 expressions.append(expression)
                 new.append(z)
         for z, encoded in zip(new, encode(self._network, questions, expressions), strict=True):

@@ -35,6 +35,8 @@ class ModelSettings:
     """Fitted weights that choose among candidates; without them the likeliest wins."""
     calibration: dict[str, float] = field(default_factory=dict)
     """Fitted weights that give the confidence; without them it is the raw probability."""
+    common_pieces: list[int] = field(default_factory=list)
+    """The word pieces that the training problems use most, commonest first."""
 
     def make_notation(self) -> Notation:
         return make_notation(self.notation, self.constants)

@@ -22,10 +22,12 @@ from trainer import priors
 from trainer.calibration import calibrate
 from trainer.evaluation import evaluate, score
 from trainer.fitting.fit import PREPARED
+from trainer.fitting.prepared import Prepared
 from trainer.material import saved_problems
 from trainer.plan import Plan
 from trainer.starter_memory import build_starter_memory
 from trainer.trials import run_trials
+from trainer.vocabulary import common_pieces
 
 MODEL, MEMORY, VALID_ROWS, REPORT = "model", "memory", "valid.jsonl", "report.json"
 _MOST_VALID_A_SOURCE = 1000
@@ -46,6 +48,9 @@ def finish(plan: Plan, model: Model, device: str) -> dict[str, Any]:
         build_memory((problem for _, problem in saved_problems(prepared, "train")), scratch / "bank", vectors)
         bank = stack.enter_context(Memory.open(scratch / "bank", device=index_device(device)))
         if model.settings.ranking:
+            if not model.settings.common_pieces:
+                pieces = common_pieces(example.question for example in Prepared.load(prepared).examples)
+                model = replace(model, settings=replace(model.settings, common_pieces=pieces))
             starter = None
             if plan.preset.starter_draws:
                 build_starter_memory(scratch / "starter", vectors)

@@ -31,12 +31,13 @@ class OneExample:
     reworded: list[Problem]
 
 
-def one_examples(folder: Path, draws: int, seed: int = 0) -> Iterator[OneExample]:
+def one_examples(folder: Path, draws: int, seed: int = 0, wording: int = 0) -> Iterator[OneExample]:
+    """`wording` is the one that is taught: 0 or 1."""
     rng = random.Random(seed)
     for problem_type in load_types(folder):
         for language in LANGUAGES:
-            taught, *same = (problem_type.draw(rng, language, 0) for _ in range(1 + draws))
-            reworded = [problem_type.draw(rng, language, 1) for _ in range(draws)]
+            taught, *same = (problem_type.draw(rng, language, wording) for _ in range(1 + draws))
+            reworded = [problem_type.draw(rng, language, 1 - wording) for _ in range(draws)]
             yield OneExample(taught, [problem for problem in same if problem.text != taught.text], reworded)
 
 
@@ -53,12 +54,17 @@ def run_trials(
     if k:
         trials += _trials(engine, part(_NO_MEMORY_SHARE), bank, 0, real=True)
     if k and starter:
-        trials += _trials(engine, part(_STARTER_MEMORY_SHARE), starter, k, real=True)
-        lessons = list(one_examples(UNSEEN_VALID, draws=2, seed=seed))
-        starter.remember_many([lesson.taught for lesson in lessons])
-        made_up = [problem for lesson in lessons for problem in lesson.new_numbers + lesson.reworded]
+        real = part(_STARTER_MEMORY_SHARE)
+        for wording in (0, 1):
+            lessons = list(one_examples(UNSEEN_VALID, draws=2, seed=seed, wording=wording))
+            taught = starter.remember_many([lesson.taught for lesson in lessons])
+            # Real problems show when a taught one only seems to be on their subject.
+            trials += _trials(engine, real[wording::2], starter, k, real=True)
+            made_up = [problem for lesson in lessons for problem in lesson.new_numbers[:1] + lesson.reworded]
+            trials += _trials(engine, made_up, starter, k, real=False)
+            starter.forget_many([problem.id for problem in taught])
         # Starter types come in families that differ by a word, which shows when a close neighbour misleads.
-        made_up += [one.draw(rng, rng.choice(LANGUAGES)) for one in rng.sample(load_types(), _STARTER_DRAWS)]
+        made_up = [one.draw(rng, rng.choice(LANGUAGES)) for one in rng.sample(load_types(), _STARTER_DRAWS)]
         trials += _trials(engine, made_up, starter, k, real=False)
     return trials
 

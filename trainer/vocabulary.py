@@ -6,16 +6,19 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
+import numpy as np
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from mwp_core.errors import InputError
 from mwp_core.expression import Expression, numbers
 from mwp_core.quantities import Question
+from solver_service.model.inputs import QuestionTokens
 from solver_service.tokeniser import BARE_SPACE_PIECE, QUANTITY_PIECE
 
 SPECIAL_PIECES = ("<s>", "</s>", "<unk>", QUANTITY_PIECE)
 _ALWAYS_CONSTANTS = tuple(map(Fraction, ("1", "2", "3.14", "100")))
 _MOST_CONSTANTS = 200
+_COMMON_PIECES = 4000
 # A constant is learned once this share of the lessons uses it, within these bounds.
 _CONSTANT_SHARE, _FEWEST_USES, _ENOUGH_USES = 1 / 3000, 2, 20
 _ENGLISH_PIECE = re.compile(r"▁?[a-z]+|[!-~]")
@@ -36,6 +39,12 @@ def find_constants(lessons: Sequence[tuple[Question, Expression]], known: Sequen
         (value for value in uses if uses[value] >= enough), key=lambda value: (-uses[value], value)
     )
     return list(dict.fromkeys([*known, *map(str, [*_ALWAYS_CONSTANTS, *common[:_MOST_CONSTANTS]])]))
+
+
+def common_pieces(questions: Iterable[QuestionTokens]) -> list[int]:
+    """The word pieces that most questions use, commonest first."""
+    uses = Counter(piece for question in questions for piece in np.unique(question.words).tolist())
+    return [piece for piece, _ in uses.most_common(_COMMON_PIECES)]
 
 
 def cut_pieces(base: Tokenizer, texts: Iterable[str], size: int) -> tuple[Tokenizer, list[int | None]]:
