@@ -29,7 +29,7 @@ from solver_service.runners import tuned_network
 from solver_service.stored import StoredModel
 
 _SINGLES_SHARE = 6
-_PAPER_PROBLEMS = 3
+_PAPER_SHARE, _FEWEST_FOR_PAPER = 6, 3
 _MOST_ROWS_READ = 20_000
 _SAME_TEXT = 1.0
 
@@ -122,8 +122,10 @@ def _in_process(
     bulk_seconds, _ = timed(counted, bulk)
     flops, ceiling = counter.take_flops() / bulk_seconds, matrix_rate(device)
 
-    answered = [place for place, (_, (one,)) in enumerate(quick) if one.neighbours][:_PAPER_PROBLEMS]
-    paper = sum(paper_seconds([singles[p] for p in answered], [quick[p][1][0] for p in answered], device))
+    answered = [place for place, (_, (one,)) in enumerate(quick) if one.neighbours]
+    answered = answered[: max(_FEWEST_FOR_PAPER, len(singles) // _PAPER_SHARE)]
+    paper = list(paper_seconds([singles[p] for p in answered], [quick[p][1][0] for p in answered], device))
+    gains = [seconds / tuned_seconds[place] for seconds, place in zip(paper, answered, strict=True)]
     return {
         "baseline_ms": 1000 * statistics.median(baseline_seconds),
         "tuned_ms": 1000 * statistics.median(tuned_seconds),
@@ -134,8 +136,8 @@ def _in_process(
         "tuned_gflops": flops / 1e9,
         "matrix_gflops": ceiling / 1e9,
         "ceiling_share": flops / ceiling,
-        "paper_ms": 1000 * paper / len(answered) if answered else None,
-        "paper_speedup": paper / sum(tuned_seconds[place] for place in answered) if answered else None,
+        "paper_ms": 1000 * statistics.median(paper) if answered else None,
+        "paper_speedup": statistics.median(gains) if answered else None,
         "same_values": statistics.mean(
             a.value == b.value for (_, (a,)), (_, (b,)) in zip(slow, quick, strict=True)
         ),
