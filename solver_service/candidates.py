@@ -18,6 +18,8 @@ from solver_service.moving import Move
 
 UNSCORED = -50.0
 """The log probability of an expression too long for the model."""
+FLOOR = -14.0
+"""Below this log probability the model just says "no", and how loudly must not outvote a taught example."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,8 @@ class Analogue:
     topic: float = 0.0
     """From 0 to 1: how much of their subject the two share."""
     as_many_quantities: bool = False
+    new_constant: bool = False
+    """Its expression has a number that neither its question nor the model supplies."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +102,13 @@ class Deliberation:
 
     None when the answer was evident at a glance, and the model looked at no neighbour.
     """
+
+    def familiarity_of(self, analogue: Analogue) -> float:
+        return self.familiarity[self.analogues.index(analogue)] if self.familiarity else 0.0
+
+    def novelty_of(self, analogue: Analogue) -> float:
+        """From 0 to 1. A model that fails the neighbour too has no ground to reject its expression here."""
+        return max(self.familiarity_of(analogue), FLOOR) / FLOOR
 
 
 def pool(proposals: Iterable[Proposal]) -> list[Candidate]:

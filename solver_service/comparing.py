@@ -34,6 +34,7 @@ def compare(
             same_text=z.question.key == question.key,
             topic=topic.overlap(topics.of(z.tokens)) if z.tokens else 0.0,
             as_many_quantities=len(z.question.quantities) == len(question.quantities),
+            new_constant=not z.constants.issubset(settings.constants),
         )
         analogues.append(analogue)
         # It takes fitted weights to judge a moved expression, unless this very problem was taught.

@@ -11,14 +11,13 @@ from collections.abc import Sequence
 from mwp_core.answers import asks_for_count
 from mwp_core.expression import numbers
 from mwp_core.expression.values import decimal_places
-from solver_service.candidates import Analogue, Candidate, Deliberation, Vote
+from solver_service.candidates import FLOOR, Candidate, Deliberation, Vote
+from solver_service.new_rules import new_rule, rule_evidence
 
 Evidence = dict[str, float]
 
-# Below this the model is just saying "no", and how loudly must not outvote a taught example.
-_FLOOR = -14.0
-# Beyond these the subject is plainly the same, and more overlap means only the same wording.
-_CLEAR_TOPIC, _CLEAR_LEAD = 0.45, 0.2
+# With no neighbour encoded these are the model's alone, and so need weights of their own.
+_WEIGHED_APART_AT_A_GLANCE = ("probability", "log_probability", "numbers", "votes", "voted")
 
 
 def weigh(evidence: Evidence, weights: dict[str, float]) -> float:
@@ -27,23 +26,34 @@ def weigh(evidence: Evidence, weights: dict[str, float]) -> float:
 
 def candidate_evidence(deliberation: Deliberation) -> list[Evidence]:
     counts = asks_for_count(deliberation.question.text)
-    return [
+    found = [
         _from_model(candidate)
         | _from_sense(candidate, deliberation, counts)
         | _from_memory(candidate, deliberation)
-        | _from_topic(candidate, deliberation)
+        | rule_evidence(candidate, deliberation)
         for candidate in deliberation.candidates
     ]
+    if deliberation.familiarity is None:
+        for one in found:
+            one |= {f"evident_{name}": one.get(name, 0.0) for name in _WEIGHED_APART_AT_A_GLANCE}
+    return found
 
 
 def confidence_evidence(deliberation: Deliberation, chosen: Evidence, share: float) -> Evidence:
     """`share` is the chosen candidate's, among all of them."""
     question, analogues = deliberation.question, deliberation.analogues
     share = min(max(share, 1e-3), 1 - 1e-3)
+    logit, evident = math.log(share / (1 - share)), deliberation.familiarity is None
+    rivals = max(
+        0.0, sum(math.exp(one.log_probability) for one in deliberation.candidates) - chosen["probability"]
+    )
     return chosen | {
         "bias": 1.0,
         "share": share,
-        "share_logit": math.log(share / (1 - share)),
+        "share_logit": logit,
+        "rivals": rivals,
+        "log_rivals": math.log(0.005 + rivals),
+        "log_candidates": math.log(len(deliberation.candidates)),
         "english": question.language == "en",
         "quantities": min(len(question.quantities), 8),
         "one_quantity": len(question.quantities) == 1,
@@ -51,20 +61,27 @@ def confidence_evidence(deliberation: Deliberation, chosen: Evidence, share: flo
             1 + sum(map(len, question.segments)) / (4 if question.language == "en" else 1)
         ),
         "unknown_words": deliberation.unknown_share,
-        "evident": deliberation.familiarity is None,
+        "evident": evident,
+        "evident_share_logit": evident * logit,
+        "evident_unopposed": evident and len(deliberation.candidates) == 1,
         "no_neighbours": not analogues,
         "nearest_likeness": max((analogue.likeness.pairs for analogue in analogues), default=0.0),
         "nearest_topic": max((analogue.topic for analogue in analogues), default=0.0),
-        "any_new_rule": max((_new_rule(one, deliberation) * one.topic for one in analogues), default=0.0),
+        "any_new_rule": max((new_rule(one, deliberation) * one.topic for one in analogues), default=0.0),
     }
 
 
 def _from_model(candidate: Candidate) -> Evidence:
     together, alone = candidate.log_probability, candidate.path_log_probability(0)
+    # Label smoothing costs every token a little, so a long expression is never very likely as a whole.
+    per_token = min(1.0, math.exp(together / max(1, len(candidate.hypotheses[0].tokens))))
     return {
-        "log_probability": max(together, _FLOOR),
+        "token_probability": per_token,
+        "token_certainty": -math.log(1.001 - per_token),
+        "other_spellings": min(len(candidate.hypotheses) - 1, 3),
+        "log_probability": max(together, FLOOR),
         "probability": math.exp(together),
-        "alone_log_probability": max(alone, _FLOOR),
+        "alone_log_probability": max(alone, FLOOR),
         "alone_probability": math.exp(alone),
     }
 
@@ -100,8 +117,8 @@ def _from_memory(candidate: Candidate, deliberation: Deliberation) -> Evidence:
         return {}
     best = max(candidate.votes, key=lambda vote: vote.strength)
     analogue, likeness = best.analogue, best.analogue.likeness
-    familiarity, novelty = _familiarity(analogue, deliberation), _novelty(analogue, deliberation)
-    surprise = max(familiarity, 2 * _FLOOR) - max(candidate.path_log_probability(0), 2 * _FLOOR)
+    familiarity, novelty = deliberation.familiarity_of(analogue), deliberation.novelty_of(analogue)
+    surprise = max(familiarity, 2 * FLOOR) - max(candidate.path_log_probability(0), 2 * FLOOR)
     return {
         "voted": 1.0,
         "votes": _total_strength(candidate.votes),
@@ -120,42 +137,6 @@ def _from_memory(candidate: Candidate, deliberation: Deliberation) -> Evidence:
         "novelty_fit": novelty * best.move.fit,
         "surprise": min(max(surprise, 0.0), 10.0) * best.strength,
     }
-
-
-def _from_topic(candidate: Candidate, deliberation: Deliberation) -> Evidence:
-    """A reworded problem shares its subject with the taught one, and little of its word order."""
-    if not candidate.votes:
-        return {}
-    best = max(candidate.votes, key=lambda vote: vote.analogue.topic - vote.move.behind)
-    analogue = best.analogue
-    others = max((other.topic for other in deliberation.analogues if other is not analogue), default=0.0)
-    lead, new_rule = max(0.0, analogue.topic - others), _new_rule(analogue, deliberation)
-    return {
-        "topic": analogue.topic,
-        "topic_lead": lead,
-        "new_rule": new_rule,
-        "new_rule_topic": new_rule * min(analogue.topic, _CLEAR_TOPIC),
-        "new_rule_lead": new_rule * min(lead, _CLEAR_LEAD),
-        "new_rule_fit": new_rule * best.move.fit,
-        "new_rule_behind": new_rule * best.move.behind,
-        "new_rule_unlikely": new_rule * max(candidate.path_log_probability(0), _FLOOR) / _FLOOR,
-    }
-
-
-def _familiarity(analogue: Analogue, deliberation: Deliberation) -> float:
-    return (
-        deliberation.familiarity[deliberation.analogues.index(analogue)] if deliberation.familiarity else 0.0
-    )
-
-
-def _novelty(analogue: Analogue, deliberation: Deliberation) -> float:
-    """A model that could not have solved the neighbour either has no ground to reject its expression here."""
-    return min(-_familiarity(analogue, deliberation), -_FLOOR) / -_FLOOR
-
-
-def _new_rule(analogue: Analogue, deliberation: Deliberation) -> float:
-    """From 0 to 1: the neighbour holds a rule that the model lacks, with a place for each quantity."""
-    return analogue.as_many_quantities * min(1.0, 2 * _novelty(analogue, deliberation))
 
 
 def _total_strength(votes: Sequence[Vote]) -> float:

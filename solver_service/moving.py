@@ -22,7 +22,7 @@ _ALIGNMENTS_KEPT = 3
 _ALIGNMENTS_SEARCHED = 12
 _READINGS_KEPT = 4
 _FURTHEST_BEHIND = 0.5
-_EVERYDAY_CONSTANTS = frozenset(map(Fraction, ("1", "2", "3", "4", "100", "3.14")))
+_EVERYDAY_CONSTANTS = frozenset(map(Fraction, ("1", "2", "100", "3.14")))
 _PARTS = ("fraction", "percent", "discount")
 
 
@@ -106,13 +106,14 @@ def _readings(tree: Expression, quantities: Sequence[Quantity]) -> Iterator[list
                 turns[value] += 1
         return reading
 
-    # In (a+2)*2, with one 2 in the question, either 2 may be the formula's own.
-    for leaf, value in reversed(list(enumerate(values))):
-        if value in _EVERYDAY_CONSTANTS and 0 < len(places[value]) < values.count(value):
-            yield in_turn(constant=leaf)
+    # In (a+2)*2, with one 2 in the question, either 2 may be the formula's own. A 7 is likelier reused.
+    spare = [leaf for leaf, value in enumerate(values) if 0 < len(places[value]) < values.count(value)]
+    everyday = [leaf for leaf in reversed(spare) if values[leaf] in _EVERYDAY_CONSTANTS][:2]
+    yield from map(in_turn, everyday)
     yield in_turn()
     if any(len(equal) > 1 for equal in places.values()):
         yield in_turn(shift=1)
+    yield from (in_turn(constant=leaf) for leaf in spare if leaf not in everyday)
 
 
 def _alignments(fits: Fits) -> list[tuple[int, ...]]:

@@ -10,11 +10,11 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from mwp_core.errors import InputError
-from mwp_core.expression import evaluate
 from mwp_core.quantities import Question
 from mwp_core.solution import Neighbour
 from solver_service.candidates import UNSCORED, Analogue, Deliberation, Proposal, Vote, pool
 from solver_service.comparing import compare
+from solver_service.glancing import LIKELY, stands
 from solver_service.model.analogy import along
 from solver_service.model.arrays import Array
 from solver_service.model.inputs import Questions, QuestionTokens
@@ -31,8 +31,6 @@ _CPU_TOKENS_AT_ONCE, _GPU_TOKENS_AT_ONCE = 2_000, 100_000
 _CACHE_BYTES = 96 << 20
 # A beam this many nats behind the best one almost never wins, and costs as much.
 _MARGIN = 5.0
-# A greedy expression at least this likely, which the closest neighbour confirms, needs no wider search.
-_EVIDENT = 0.5
 
 
 @dataclass(frozen=True)
@@ -116,35 +114,30 @@ class Reasoner:
         return _Case(asked, [z for _, z in pairs], analogues, votes)
 
     def _glance(self, cases: Sequence[_Case], reading: Reading) -> Sequence[Deliberation | None]:
-        """Greedy, with no neighbour encoded: a fraction of the work. None where that leaves doubt."""
-        weights, floor = self._network.array(np.ones((len(cases), 1), dtype=np.float32)), math.log(_EVIDENT)
-        # Greedy search finds any expression likelier than a half. If a neighbour offers it, one pass will do.
-        guesses = [self._guesses(case) for case in cases]
-        found: list[list[Hypothesis]] = [[] for _ in cases]
-        if any(guesses):
-            scored = score_expressions(self._network, self._notation.start, reading.alone, weights, guesses)
-            found = [[one for one in hypotheses if one.log_probability > floor] for hypotheses in scored]
-        if places := [place for place, hypotheses in enumerate(found) if not hypotheses]:
+        """With no neighbour encoded, which is a fraction of the work. None where that leaves doubt.
+
+        First the neighbours' moved expressions are scored, in one pass. Failing those, the search is greedy.
+        """
+        weights = self._network.array(np.ones((len(cases), 1), dtype=np.float32))
+        offered = self._score_votes(cases, [[] for _ in cases], reading.alone, weights)
+        glanced = [self._if_evident(case, proposals) for case, proposals in zip(cases, offered, strict=True)]
+        # No other expression can be likely where the offered ones hold half of the probability.
+        places = [
+            place
+            for place, proposals in enumerate(offered)
+            if not glanced[place] and all(one.hypothesis.log_probability <= LIKELY for one in proposals)
+        ]
+        if places:
             state = reading.alone.select(self._network.array(np.array(places)))
-            greedy = beam_search(self._network, self._grammar, state, weights[: len(places)], 1, floor=floor)
-            for place, hypotheses in zip(places, greedy, strict=True):
-                found[place] = hypotheses
-        return [self._if_evident(case, hypotheses) for case, hypotheses in zip(cases, found, strict=True)]
+            greedy = beam_search(self._network, self._grammar, state, weights[: len(places)], 1, floor=LIKELY)
+            for place, found in zip(places, greedy, strict=True):
+                if own := list(self._decode(cases[place], found)):
+                    glanced[place] = self._if_evident(cases[place], own + offered[place])
+        return glanced
 
-    def _guesses(self, case: _Case) -> list[tuple[int, ...]]:
-        best_aligned = (vote for vote in case.votes if not vote.move.behind)
-        return sorted({self._write(vote, case.asked.question) for vote in best_aligned} - {()})
-
-    def _if_evident(self, case: _Case, hypotheses: Sequence[Hypothesis]) -> Deliberation | None:
-        for proposal in self._decode(case, hypotheses):
-            with suppress(InputError):
-                value = evaluate(proposal.tree)
-                agreeing = [vote for vote in case.votes if vote.value == value]
-                strongest = max(case.votes, key=lambda vote: vote.strength, default=None)
-                if value >= 0 and (strongest is None or (strongest in agreeing and not strongest.turned)):
-                    seconded = (Proposal(vote.move.tree, proposal.hypothesis, vote) for vote in agreeing)
-                    return self._deliberation(case, [proposal, *seconded], None)
-        return None
+    def _if_evident(self, case: _Case, proposals: Sequence[Proposal]) -> Deliberation | None:
+        glance = self._deliberation(case, proposals, None)
+        return glance if stands(glance, case.votes) else None
 
     def _search(self, cases: Sequence[_Case], reading: Reading, beam: int) -> Iterator[Deliberation]:
         encoded = self._recalled.encode([z for case in cases for z in case.recalled])

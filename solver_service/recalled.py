@@ -4,11 +4,12 @@ import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from cachetools import LRUCache
 
 from mwp_core.errors import InputError
-from mwp_core.expression import Expression, parse
+from mwp_core.expression import Expression, numbers, parse
 from mwp_core.quantities import Question, read_question
 from mwp_core.solution import Neighbour
 from solver_service.binding import bind
@@ -32,6 +33,12 @@ class Recalled:
     profile: Profile = field(compare=False)
     tokens: QuestionTokens | None = field(compare=False)
     """None if it is too long for the model."""
+
+    @cached_property
+    def constants(self) -> set[str]:
+        """The expression's numbers that the question does not give."""
+        given = {quantity.value for quantity in self.question.quantities}
+        return {str(number.value) for number in numbers(self.tree) if number.value not in given}
 
 
 class RecalledCache:

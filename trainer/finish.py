@@ -33,6 +33,7 @@ MODEL, MEMORY, VALID_ROWS, REPORT = "model", "memory", "valid.jsonl", "report.js
 _MOST_VALID_A_SOURCE = 1000
 # Weights fitted to thousands of trials should give way only slowly to a small bank's few dozen.
 _FIRMNESS_OF_GUESS, _FIRMNESS_OF_FITTED = 0.5, 10.0
+_ENOUGH_TO_FIT_AFRESH = 2000
 
 
 def finish(plan: Plan, model: Model, device: str) -> dict[str, Any]:
@@ -61,14 +62,12 @@ def finish(plan: Plan, model: Model, device: str) -> dict[str, Any]:
             trials = run_trials(
                 Engine.load(scratch / MODEL, device), problems, bank, starter, plan.preset.recipe.seed
             )
-            firmness = _FIRMNESS_OF_FITTED if plan.start_model else _FIRMNESS_OF_GUESS
-            # Evidence that the starting model has no weight for starts from its prior.
-            settings = replace(
-                model.settings,
-                ranking=priors.RANKING | model.settings.ranking,
-                calibration=priors.CALIBRATION | model.settings.calibration,
-            )
-            model = replace(model, settings=calibrate(settings, trials, firmness))
+            if plan.start_model and len(problems) < _ENOUGH_TO_FIT_AFRESH:
+                settings = calibrate(model.settings, trials, _FIRMNESS_OF_FITTED)
+            else:
+                guessed = replace(model.settings, ranking=priors.RANKING, calibration=priors.CALIBRATION)
+                settings = calibrate(guessed, trials, _FIRMNESS_OF_GUESS)
+            model = replace(model, settings=settings)
         manifest = save_model(model, plan.out / MODEL)
         report: dict[str, Any] = {"model": str(plan.out / MODEL), "model_version": manifest.version}
         for name, folder in (("before", plan.start_model), ("after", plan.out / MODEL)):

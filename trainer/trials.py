@@ -56,7 +56,7 @@ def run_trials(
     if k and starter:
         real = part(_STARTER_MEMORY_SHARE)
         for wording in (0, 1):
-            lessons = list(one_examples(UNSEEN_VALID, draws=2, seed=seed, wording=wording))
+            lessons = list(one_examples(UNSEEN_VALID, draws=4, seed=seed, wording=wording))
             taught = starter.remember_many([lesson.taught for lesson in lessons])
             # Real problems show when a taught one only seems to be on their subject.
             trials += _trials(engine, real[wording::2], starter, k, real=True)

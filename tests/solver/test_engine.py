@@ -156,3 +156,8 @@ def test_threads_follow_the_container_limit(tmp_path, monkeypatch, files, cores)
     for name, content in files.items():
         (tmp_path / name).write_text(content)
     assert usable_cores(tmp_path) == cores
+
+
+def test_a_quantity_that_stands_several_times_in_a_taught_expression_is_moved_each_time(engine):
+    taught = Neighbour("taught", "A jar has 4 plums, 3 figs and 9 dates. How many?", "4*(3+1)+3*(4+1)", 0.99)
+    assert solve(engine, TEXT, taught).expression == "12*(30+1)+30*(12+1)"
