@@ -45,7 +45,10 @@ def turnover(tell: Teller) -> Story:
     rng = tell.rng
     signs = rng.choice(("+-", "-+", "--", "++", "--+", "+-+", "-", "+"))
     phrases = {sign: rng.sample(tell.scene[part], 2) for sign, part in (("+", "gain"), ("-", "loss"))}
-    events = [(sign, tell.amount(), *phrases[sign].pop()) for sign in signs]
+    events: list[tuple[str, int, str, str]] = []
+    for sign in signs:
+        told, asked = phrases[sign].pop()
+        events.append((sign, tell.amount(), told, asked))
     gained, lost = ([amount for sign, amount, *_ in events if sign == side] for side in "+-")
     start = tell.amount() + sum(lost)
     end = start + sum(gained) - sum(lost)

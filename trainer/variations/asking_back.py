@@ -89,14 +89,15 @@ def _can_ask_for(quantity: Quantity, fact: re.Match[str], *, is_last: bool) -> b
 def _solved_for(value: Fraction, tree: Expression, result: Expression) -> Expression | None:
     """`tree = result`, solved for the one number that is `value`."""
     while isinstance(tree, Operation):
-        if tree.operator not in ("+", "-", "*", "/"):
+        operator = tree.operator
+        if operator not in ("+", "-", "*", "/"):
             return None
         left, right = tree.operands
-        undoing = {"+": "-", "-": "+", "*": "/", "/": "*"}[tree.operator]
+        undoing = {"+": "-", "-": "+", "*": "/", "/": "*"}[operator]
         if any(number.value == value for number in numbers(left)):
             tree, result = left, Operation(undoing, (result, right))
-        elif tree.operator in "+*":
+        elif operator in "+*":
             tree, result = right, Operation(undoing, (result, left))
         else:
-            tree, result = right, Operation(tree.operator, (left, result))
+            tree, result = right, Operation(operator, (left, result))
     return result
