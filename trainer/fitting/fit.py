@@ -40,7 +40,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
 def fit(run: Path, recipe: Recipe, team: Team) -> Model:
     """Fit the run's initial model to its prepared data, going on from its checkpoint if there is one."""
-    _keep_freed_memory()
+    keep_freed_memory()
     fitting = _Fitting(run, recipe, team)
     with _catching_sigterm() as terminated:
         fitting.go(terminated)
@@ -155,7 +155,7 @@ def _catching_sigterm() -> Iterator[threading.Event]:
         signal.signal(signal.SIGTERM, previous)
 
 
-def _keep_freed_memory() -> None:
+def keep_freed_memory() -> None:
     """glibc hands large blocks back to the system, so each step would fault all its activations in again."""
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
