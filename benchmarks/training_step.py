@@ -14,7 +14,7 @@ from torch.utils.flop_counter import FlopCounterMode
 from realmwp.bench.work import matrix_rate
 from solver_service.model_folder import load_model
 from trainer.fitting.batches import epoch_batches
-from trainer.fitting.fit import INITIAL_MODEL, PREPARED, RECIPE, keep_freed_memory
+from trainer.fitting.fit import INITIAL_MODEL, PREPARED, RECIPE, fitting_precision, keep_freed_memory
 from trainer.fitting.objective import Objective
 from trainer.fitting.prepared import Prepared
 from trainer.fitting.recipe import Recipe
@@ -35,7 +35,9 @@ def main() -> None:
 
     def train() -> None:
         for batch in batches:
-            objective(batch).sum().backward()
+            with fitting_precision(model.network, recipe):
+                losses = objective(batch)
+            losses.sum().backward()
             torch.nn.utils.clip_grad_norm_(objective.parameters(), 1.0, foreach=True)
             optimiser.step()
             optimiser.zero_grad()

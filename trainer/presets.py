@@ -98,6 +98,7 @@ _SMALL_RECIPE = Recipe(
     paired=True,
     starter_neighbour_share=0.15,
     hidden_share=0.15,
+    cpu_bf16=True,
 )
 _SMALL = Preset(
     _SMALL_RECIPE,
@@ -135,7 +136,13 @@ PRESETS = {
     "tiny": replace(
         _SMALL,
         recipe=replace(
-            _SMALL_RECIPE, epochs=10.0, rate=3e-3, warmup_steps=10, new_weights_rate=1.0, dropout=0.0
+            _SMALL_RECIPE,
+            epochs=10.0,
+            rate=3e-3,
+            warmup_steps=10,
+            new_weights_rate=1.0,
+            dropout=0.0,
+            cpu_bf16=False,
         ),
         base="",
         representation_layers=1,

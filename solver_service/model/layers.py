@@ -60,13 +60,21 @@ class Layer(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         """The new states (N, D), and the queries (R, T, H, d) for the copy mechanism."""
         queries = self.by_head(self.query, states, layout)
-        attended = functional.scaled_dot_product_attention(
-            queries.transpose(1, 2), keys.transpose(1, 2), values.transpose(1, 2), attn_mask=sees[:, None]
+        attended = _attend(
+            queries.transpose(1, 2), keys.transpose(1, 2), values.transpose(1, 2), sees[:, None]
         )
         attended = layout.pack(attended.transpose(1, 2).flatten(2))
         states = self.attention_norm(states + self.dropout(self.attention_out(attended)))
         change = self.contract(functional.gelu(self.expand(states)))
         return self.out_norm(states + self.dropout(change)), queries
+
+
+def _attend(queries: Tensor, keys: Tensor, values: Tensor, sees: Tensor) -> Tensor:
+    if queries.device.type != "cpu" or queries.dtype != torch.bfloat16:
+        return functional.scaled_dot_product_attention(queries, keys, values, attn_mask=sees)
+    # On a CPU the fused kernel's backward pass is several times slower in bf16 than in fp32.
+    with torch.autocast("cpu", enabled=False):
+        return _attend(queries.float(), keys.float(), values.float(), sees)
 
 
 class Pass(NamedTuple):

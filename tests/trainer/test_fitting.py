@@ -16,7 +16,7 @@ from tokenizers import Tokenizer
 
 from mwp_core.expression import evaluate, parse
 from mwp_core.quantities import read_question
-from solver_service.model_folder import save_model
+from solver_service.model_folder import load_model, save_model
 from solver_service.targets import target_tokens
 from solver_service.tokeniser import Tokeniser
 from tests.support.runs import tiny_plan
@@ -78,6 +78,20 @@ def test_two_processes_match_one(plan, uninterrupted, tmp_path):
         [sys.executable, *torchrun, *loopback, *FIT, run], env=environment, check=True, timeout=300
     )
     assert_same_weights(run, uninterrupted)
+
+
+@pytest.mark.skipif(not torch.cpu._is_avx512_bf16_supported(), reason="needs a CPU with bf16")
+def test_bf16_on_a_cpu_learns_what_fp32_does(plan, uninterrupted, tmp_path):
+    run = shutil.copytree(plan.out, tmp_path / "run")
+    initial = load_model(run / INITIAL_MODEL).network.state_dict()
+    reduced = fit(run, replace(plan.preset.recipe, cpu_bf16=True), CPU).network.state_dict()
+    moves = [
+        torch.cat([(weights[name] - initial[name]).flatten() for name in initial])
+        for weights in (reduced, uninterrupted)
+    ]
+    assert moves[0].dtype == torch.float32
+    assert not torch.equal(*moves)
+    assert torch.cosine_similarity(*moves, dim=0) > 0.95
 
 
 def test_fitting_needs_only_torch_numpy_and_safetensors(plan, tmp_path):

@@ -104,7 +104,7 @@ class _Fitting:
         team = self.team
         torch.manual_seed(hash((self.recipe.seed, self.position.step, team.rank)))
         part = batch[team.rank :: team.size]
-        with self.network.mixed_precision():
+        with fitting_precision(self.network, self.recipe):
             losses = self.objective(part or batch[:1])
         # DistributedDataParallel takes the mean over processes; one left with no part must still join in.
         loss = losses.sum() * (team.size if part else 0) / counted_tokens(batch)
@@ -129,6 +129,14 @@ class _Fitting:
             bar.say(f"step {self.position.step}, validation with k={k}: {figures}")
         with (self.run / VALIDATION_LOG).open("a", encoding="utf-8") as log:
             print(json.dumps(record, ensure_ascii=False), file=log)
+
+
+def fitting_precision(network: Network, recipe: Recipe) -> torch.autocast:
+    if network.on_gpu:
+        return network.mixed_precision()
+    # Without the instructions bf16 is emulated, and slower than fp32.
+    enabled = recipe.cpu_bf16 and torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast("cpu", dtype=torch.bfloat16, enabled=enabled)
 
 
 def _make_optimiser(network: Network, recipe: Recipe) -> torch.optim.Optimizer:

@@ -33,6 +33,8 @@ class Recipe:
     seed: int = 0
     checkpoint_minutes: float = 3.0
     validate_minutes: float = 10.0
+    cpu_bf16: bool = False
+    """Multiply matrices in bf16 on a CPU that has instructions for it. The weights stay in fp32."""
 
     def __post_init__(self) -> None:
         if self.schedule not in SCHEDULES:
