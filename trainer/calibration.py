@@ -13,7 +13,8 @@ from solver_service.evidence import Evidence, candidate_evidence
 from solver_service.stored import ModelSettings
 from solver_service.verdict import judge
 
-TARGET_PRECISION = 0.95
+# Over all trials, those with a foreign memory or none among them. A memory that fits does better.
+TARGET_PRECISION = 0.94
 _FEWEST_FOR_THRESHOLD = 100
 _THRESHOLDS = tuple(step / 100 for step in range(70, 98))
 _NEWTON_STEPS = 50
