@@ -26,8 +26,8 @@ from solver_service.targets import target_tokens, target_tree
 from solver_service.tokeniser import Tokeniser, given_numbers
 from solver_service.topics import Topics
 
-# Question tokens times paths in one pass. This bounds the caches, and a CPU gains nothing from more.
-_CPU_TOKENS_AT_ONCE, _GPU_TOKENS_AT_ONCE = 2_000, 100_000
+# Question tokens times paths in one pass. This bounds the caches, and on a CPU more is slower.
+_CPU_TOKENS_AT_ONCE, _GPU_TOKENS_AT_ONCE = 1_000, 100_000
 _CACHE_BYTES = 96 << 20
 # A beam this many nats behind the best one almost never wins, and costs as much.
 _MARGIN = 5.0

@@ -124,6 +124,7 @@ class CompiledNetwork:
         return reading.alone.after(neighbours)
 
     def step(self, state: State, steps: Steps) -> tuple[NDArray[np.float32], State]:
+        state = state._replace(lower=_laid_out(state.lower), upper=_laid_out(state.upper))
         owners, present = state.owners(state.paths), steps.present
         lower = _layout("lower_", present, state.lower.mask(steps.sees))
         sources = (steps.tokens[:, :, None] == state.copies[:, None]).astype(np.float32)  # (B, T, L)
@@ -162,6 +163,18 @@ def _layout(prefix: str, present: NDArray[np.bool_], mask: NDArray[np.bool_]) ->
         f"{prefix}source": source,
         f"{prefix}mask": mask[:, None],
     }
+
+
+def _laid_out(cache: Cache) -> Cache:
+    """In the graphs' order in memory, so that the steps that follow need not each copy it."""
+    keys, values = (
+        [
+            np.ascontiguousarray(layer.transpose(_SWAP_HEADS_AND_TOKENS)).transpose(_SWAP_HEADS_AND_TOKENS)
+            for layer in layers
+        ]
+        for layers in (cache.keys, cache.values)
+    )
+    return Cache(keys, values, cache.present)
 
 
 def _past(cache: Cache, depths: range) -> Iterator[tuple[str, NDArray[np.float32]]]:
