@@ -11,6 +11,7 @@ from solver_service.stored import READ_GRAPH, STEP_GRAPH
 
 _SWAP_HEADS_AND_TOKENS = [0, 2, 1, 3]
 _UNSEEN = -1e9
+_NEGLIGIBLE_NATS = 50.0
 
 
 def build_graphs(config: NetworkConfig, weights: Weights) -> dict[str, bytes]:
@@ -74,6 +75,13 @@ def _read(graph: Graph) -> bytes:
     return graph.serialised()
 
 
+def _softmax(graph: Graph, scores: str, mask: str) -> str:
+    """Over the last axis. Unseen keys get a tiny share and not a subnormal one, which some CPUs crawl on."""
+    scores = graph.op("Add", scores, graph.op("Where", mask, 0.0, _UNSEEN))
+    least = graph.op("Sub", graph.op("ReduceMax", scores, [-1]), _NEGLIGIBLE_NATS)
+    return graph.op("Softmax", graph.op("Max", scores, least))
+
+
 def _attend(graph: Graph, depth: int, states: str, layout: _Layout) -> tuple[str, str]:
     """What new expression tokens attend to (R, H, T, d), and their scores over the fixed keys (R, H, T, S).
 
@@ -93,7 +101,7 @@ def _attend(graph: Graph, depth: int, states: str, layout: _Layout) -> tuple[str
         graph.op("FusedMatMul", queries, keys, transB=1, alpha=scale, domain=MICROSOFT)
         for keys in parts["key"]
     ]
-    shares = graph.op("Softmax", graph.op("Where", layout.mask, graph.op("Concat", *scores, axis=3), _UNSEEN))
+    shares = _softmax(graph, graph.op("Concat", *scores, axis=3), layout.mask)
     border = graph.op("Shape", scores[0], start=3)
     fixed = graph.op("MatMul", graph.op("Slice", shares, [0], border, [3]), parts["value"][0])
     recent = graph.op("MatMul", graph.op("Slice", shares, border, [2**31], [3]), parts["value"][1])
