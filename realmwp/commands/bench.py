@@ -23,7 +23,7 @@ _TABLE = {
 def register(commands: Commands) -> None:
     parser = commands.add_parser("bench", help="measure speed on this machine")
     parser.add_argument("--file", metavar="F", help="problems to time (default: the memory's own)")
-    parser.add_argument("--problems", type=int, default=240, metavar="N", help="how many (default: 240)")
+    parser.add_argument("--problems", type=int, default=180, metavar="N", help="how many (default: 180)")
     add_json(parser)
     add_model(parser)
     add_memory(parser)
