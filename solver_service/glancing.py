@@ -8,9 +8,12 @@ from solver_service.candidates import Deliberation, Vote
 
 LIKELY = math.log(0.5)
 """The log probability at which an answer needs no neighbour's backing."""
-_PLAUSIBLE = math.log(0.1)
+_PLAUSIBLE = math.log(0.2)
+# A token's log probability, near the most that label smoothing leaves it.
+_CERTAIN_TOKEN = math.log(0.93)
 # By how much a neighbour that disagrees may be closer to the question than those that agree.
 _TOPIC_MARGIN, _STRENGTH_MARGIN = 0.2, 0.3
+_MORE_IF_CERTAIN = 0.15
 _RELATED_TOPIC = 0.25
 
 
@@ -22,7 +25,9 @@ def stands(glance: Deliberation, votes: Sequence[Vote]) -> bool:
     backers = {vote.analogue for vote in backing}
     if leading.value < 0 or any(vote.turned for vote in backing):
         return False
-    if _overruled(backing, [vote for vote in votes if vote.analogue not in backers]):
+    certain = leading.log_probability > max(LIKELY, _CERTAIN_TOKEN * len(leading.hypotheses[0].tokens))
+    dissent = [vote for vote in votes if vote.analogue not in backers]
+    if _overruled(backing, dissent, _MORE_IF_CERTAIN if certain else 0.0):
         return False
     if len(backers) > 1 or max(votes, key=lambda vote: vote.strength, default=None) in backing:
         return leading.log_probability > _PLAUSIBLE
@@ -30,10 +35,10 @@ def stands(glance: Deliberation, votes: Sequence[Vote]) -> bool:
     return leading.log_probability > LIKELY and not broken_count
 
 
-def _overruled(backing: Sequence[Vote], dissent: Sequence[Vote]) -> bool:
+def _overruled(backing: Sequence[Vote], dissent: Sequence[Vote], leeway: float) -> bool:
     """A close neighbour may be a taught type that the model lacks, which only the wide search can tell."""
-    topic = max((vote.analogue.topic for vote in backing), default=0.0) + _TOPIC_MARGIN
-    strength = max((vote.strength for vote in backing), default=0.0) + _STRENGTH_MARGIN
+    topic = max((vote.analogue.topic for vote in backing), default=0.0) + _TOPIC_MARGIN + leeway
+    strength = max((vote.strength for vote in backing), default=0.0) + _STRENGTH_MARGIN + leeway
     return any(
         vote.analogue.same_wording
         or vote.strength > strength

@@ -36,10 +36,10 @@ def test_an_answer_that_no_neighbour_backs_must_be_likely():
 
 
 def test_the_closest_neighbour_or_any_two_lower_the_bar():
-    assert glance("12+5", 0.2, vote("5+12", alike=0.4), vote("12*5"))
-    assert glance("12+5", 0.2, vote("5+12"), vote("12+5"), vote("12*5", alike=0.4))
-    assert not glance("12+5", 0.2, vote("5+12"), vote("12*5", alike=0.4))
-    assert not glance("12+5", 0.05, vote("5+12"), vote("12+5"))
+    assert glance("12+5", 0.3, vote("5+12", alike=0.4), vote("12*5"))
+    assert glance("12+5", 0.3, vote("5+12"), vote("12+5"), vote("12*5", alike=0.4))
+    assert not glance("12+5", 0.3, vote("5+12"), vote("12*5", alike=0.4))
+    assert not glance("12+5", 0.15, vote("5+12"), vote("12+5"))
 
 
 @pytest.mark.parametrize(
@@ -50,6 +50,13 @@ def test_a_close_neighbour_that_disagrees_calls_for_the_wide_search(closeness):
     backing = vote("12+5", topic=0.4), vote("5+12")
     assert glance("12+5", 0.9, *backing, vote("12*417+5"))
     assert not glance("12+5", 0.9, *backing, vote("12*417+5", **closeness))
+
+
+def test_a_certain_answer_gives_way_only_to_a_closer_neighbour():
+    assert not glance("12+5", 0.9, vote("12*5", topic=0.3))
+    assert glance("12+5", 0.95, vote("12*5", topic=0.3))
+    assert not glance("12+5", 0.95, vote("12*5", topic=0.4))
+    assert not glance("12+5", 0.95, vote("12*5", same_wording=True))
 
 
 def test_an_answer_that_makes_no_sense_never_stands():
