@@ -1,7 +1,7 @@
 """Questions and neighbours in, candidates out: the beam's, and the neighbours' moved expressions."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -10,6 +10,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from mwp_core.errors import InputError
+from mwp_core.expression import Expression
 from mwp_core.quantities import Question
 from mwp_core.solution import Neighbour
 from solver_service.candidates import UNSCORED, Analogue, Deliberation, Proposal, Vote, pool
@@ -18,8 +19,9 @@ from solver_service.glancing import LIKELY, stands
 from solver_service.model.analogy import along
 from solver_service.model.arrays import Array
 from solver_service.model.inputs import Questions, QuestionTokens
-from solver_service.model.search import Hypothesis, beam_search, score_expressions
+from solver_service.model.search import Hypothesis, beam_search
 from solver_service.model.state import Reading, Runner, State
+from solver_service.model.trie import Tokens, Tries
 from solver_service.recalled import Recalled, RecalledCache
 from solver_service.stored import StoredModel
 from solver_service.targets import target_tokens, target_tree
@@ -46,13 +48,27 @@ class _Case:
     recalled: list[Recalled]
     analogues: list[Analogue]
     votes: list[Vote]
+    written: list[Tokens]
+    """Each vote's expression as the model would write it; empty if that is too long."""
+
+    @property
+    def expressions(self) -> list[Tokens]:
+        return sorted(set(self.written) - {()})
+
+    def moved(self, scored: Mapping[Tokens, Hypothesis], paths: int) -> list[Proposal]:
+        too_long = Hypothesis((), UNSCORED, (UNSCORED,) * paths)
+        return [
+            Proposal(vote.move.tree, scored.get(tokens, too_long), vote)
+            for vote, tokens in zip(self.votes, self.written, strict=True)
+        ]
 
 
 class Reasoner:
     def __init__(self, model: StoredModel, network: Runner, *, shortcuts: bool) -> None:
         self._network, self._settings = network, model.settings
         self._notation = model.settings.make_notation()
-        self._grammar = self._notation.grammar().for_network(network)
+        self._host_grammar = self._notation.grammar()
+        self._grammar = self._host_grammar.for_network(network)
         self._tokeniser = Tokeniser(Tokenizer.from_str(model.pieces), self._notation, model.config.window)
         self._topics = Topics(model, self._tokeniser.unknown)
         self._margin = _MARGIN if shortcuts else math.inf
@@ -111,7 +127,10 @@ class Reasoner:
     def _case(self, asked: Asked) -> _Case:
         pairs = [(neighbour, z) for neighbour in asked.neighbours if (z := self._recalled.read(neighbour))]
         analogues, votes = compare(asked.question, asked.tokens, pairs, self._settings, self._topics)
-        return _Case(asked, [z for _, z in pairs], analogues, votes)
+        written = {tree: self._write(tree, asked.question) for tree in {vote.move.tree for vote in votes}}
+        return _Case(
+            asked, [z for _, z in pairs], analogues, votes, [written[vote.move.tree] for vote in votes]
+        )
 
     def _glance(self, cases: Sequence[_Case], reading: Reading) -> Sequence[Deliberation | None]:
         """With no neighbour encoded, which is a fraction of the work. None where that leaves doubt.
@@ -119,7 +138,12 @@ class Reasoner:
         First the neighbours' moved expressions are scored, in one pass. Failing those, the search is greedy.
         """
         weights = self._network.array(np.ones((len(cases), 1), dtype=np.float32))
-        offered = self._score_votes(cases, [[] for _ in cases], reading.alone, weights)
+        given = [case.expressions for case in cases]
+        tries = Tries(self._network, self._host_grammar, reading.alone, weights, given)
+        offered = [
+            case.moved({tokens: tries.score(place, tokens) for tokens in given[place]}, paths=1)
+            for place, case in enumerate(cases)
+        ]
         glanced = [self._if_evident(case, proposals) for case, proposals in zip(cases, offered, strict=True)]
         # No other expression can be likely where the offered ones hold half of the probability.
         places = [
@@ -127,12 +151,9 @@ class Reasoner:
             for place, proposals in enumerate(offered)
             if not glanced[place] and all(one.hypothesis.log_probability <= LIKELY for one in proposals)
         ]
-        if places:
-            state = reading.alone.select(self._network.array(np.array(places)))
-            greedy = beam_search(self._network, self._grammar, state, weights[: len(places)], 1, floor=LIKELY)
-            for place, found in zip(places, greedy, strict=True):
-                if own := list(self._decode(cases[place], found)):
-                    glanced[place] = self._if_evident(cases[place], own + offered[place])
+        for place, found in tries.greedy(places, floor=LIKELY).items():
+            if own := list(self._decode(cases[place], found)):
+                glanced[place] = self._if_evident(cases[place], own + offered[place])
         return glanced
 
     def _if_evident(self, case: _Case, proposals: Sequence[Proposal]) -> Deliberation | None:
@@ -171,26 +192,17 @@ class Reasoner:
         self, cases: Sequence[_Case], found: Sequence[Sequence[Hypothesis]], state: State, weights: Array
     ) -> list[list[Proposal]]:
         """The model's probability for each moved expression, computed only where the beam has not met it."""
-        written = [[self._write(vote, case.asked.question) for vote in case.votes] for case in cases]
         known = [{hypothesis.tokens: hypothesis for hypothesis in hypotheses} for hypotheses in found]
-        missing = [sorted(set(tokens) - {(), *met}) for tokens, met in zip(written, known, strict=True)]
+        missing = [sorted(set(case.expressions) - set(met)) for case, met in zip(cases, known, strict=True)]
         if any(missing):
-            scored = score_expressions(self._network, self._notation.start, state, weights, missing)
-            for met, hypotheses in zip(known, scored, strict=True):
-                met.update((hypothesis.tokens, hypothesis) for hypothesis in hypotheses)
-        too_long = Hypothesis((), UNSCORED, (UNSCORED,) * state.paths)
-        return [
-            [
-                Proposal(vote.move.tree, met.get(one, too_long), vote)
-                for vote, one in zip(case.votes, tokens, strict=True)
-            ]
-            for case, tokens, met in zip(cases, written, known, strict=True)
-        ]
+            tries = Tries(self._network, self._host_grammar, state, weights, missing)
+            for place, met in enumerate(known):
+                met.update((tokens, tries.score(place, tokens)) for tokens in missing[place])
+        return [case.moved(met, state.paths) for case, met in zip(cases, known, strict=True)]
 
-    def _write(self, vote: Vote, question: Question) -> tuple[int, ...]:
-        """The moved expression's tokens; none if it is too long for the model."""
+    def _write(self, tree: Expression, question: Question) -> Tokens:
         try:
-            target = target_tree(vote.move.tree, question, normalised=self._settings.normalise)
+            target = target_tree(tree, question, normalised=self._settings.normalise)
             tokens = target_tokens(target, question, self._notation, self._network.config.max_steps)
         except InputError:
             return ()

@@ -1,15 +1,14 @@
-"""Beam search over the expectation of the paths (Eq. 6), and the scoring of given expressions.
+"""Beam search over the expectation of the paths (Eq. 6).
 
 Shapes: B problems, W beams, P paths, O outputs, E expression tokens fed so far.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from solver_service.model.arrays import Array, floats_on_host, library_of
-from solver_service.model.inputs import Steps, pad, presence
+from solver_service.model.arrays import Array, library_of
+from solver_service.model.inputs import Steps
 from solver_service.model.state import Runner, State
 
 SMALLEST_PROBABILITY = 1e-12
@@ -30,6 +29,10 @@ class Grammar(NamedTuple):
     def for_network(self, network: Runner) -> "Grammar":
         return self._replace(owes=network.array(self.owes), follows=network.array(self.follows))
 
+    def allows(self, last: Array, owed: Array, room: Array) -> Array:
+        """(..., O): what may follow `last`, with `owed` (..., O) operands to write then in `room` tokens."""
+        return self.follows[last] & (owed * self.operand_length <= room)
+
 
 class Hypothesis(NamedTuple):
     tokens: tuple[int, ...]
@@ -39,7 +42,7 @@ class Hypothesis(NamedTuple):
 
 
 class Beams(NamedTuple):
-    tokens: Array  # (B, W, t) from the start token on, which also pads a finished beam
+    tokens: Array  # (B, W, t) the start token first, and as padding at either end
     scores: Array  # (B, W)
     path_scores: Array  # (B, W, P)
     owed: Array  # (B, W)
@@ -63,16 +66,17 @@ def advance(
 ) -> tuple[State, Beams]:
     """One decoding step, as a pure function of arrays."""
     xp, device = library_of(weights), weights.device
-    problems, width, length = beams.tokens.shape
+    problems, width = beams.scores.shape
     last, alive = beams.tokens[:, :, -1], beams.alive
+    written = (beams.tokens != grammar.start).sum(axis=2)
     itself = xp.broadcast_to(xp.eye(width, dtype=xp.bool, device=device), (problems, width, width))
     sees = xp.concatenate([beams.ancestors, itself], axis=2)
-    probabilities, state = network.step(state, Steps(last, xp.full_like(last, length - 1), alive, sees))
+    probabilities, state = network.step(state, Steps(last, written, alive, sees))
 
     owed = beams.owed[:, :, None] + grammar.owes  # (B, W, O)
-    room = network.config.max_steps - length - 1
+    room = network.config.max_steps - written[:, :, None] - 2
     mixed = expectation(probabilities, weights)
-    allowed = grammar.follows[last] & (owed * grammar.operand_length <= room) & (mixed > 0)
+    allowed = grammar.allows(last, owed, room) & (mixed > 0)
     gains = xp.where(allowed & alive[:, :, None], xp.log(mixed.clip(min=SMALLEST_PROBABILITY)), IMPOSSIBLE)
     gains[:, :, grammar.start] = xp.where(alive, IMPOSSIBLE, 0.0)
 
@@ -113,9 +117,15 @@ def beam_search(
         np.ones((problems, width), dtype=np.int64),
         np.zeros((problems, width, 0), dtype=bool),
     )
-    beams = Beams(*map(network.array, first))
-    found: list[list[Hypothesis]] = [[] for _ in range(problems)]
-    places = np.arange(problems)
+    return search_from(network, grammar, state, weights, Beams(*map(network.array, first)), margin, floor)
+
+
+def search_from(
+    network: Runner, grammar: Grammar, state: State, weights: Array, beams: Beams, margin: float, floor: float
+) -> list[list[Hypothesis]]:
+    """`state` holds each beam's tokens but its last."""
+    places = np.arange(len(weights))
+    found: list[list[Hypothesis]] = [[] for _ in places]
     for steps_left in reversed(range(network.config.max_steps - 1)):
         state, beams = advance(network, grammar, state, weights, beams, margin, floor)
         if network.on_gpu and steps_left % _GPU_STEPS_UNASKED:
@@ -143,38 +153,3 @@ def _harvest(beams: Beams, grammar: Grammar) -> list[list[Hypothesis]]:
         ]
         for problem in problems
     ]
-
-
-def score_expressions(
-    network: Runner, start: int, state: State, weights: Array, given: Sequence[Sequence[tuple[int, ...]]]
-) -> list[list[Hypothesis]]:
-    """The probability of each problem's `given` expressions, in one pass that feeds a shared prefix once."""
-    tries = [_prefixes(expressions) for expressions in given]
-    tokens = [np.array([prefix[-1] if prefix else start for prefix in trie]) for trie in tries]
-    positions = [np.array([len(prefix) for prefix in trie]) for trie in tries]
-    longest = max(map(len, tries))
-    sees = np.zeros((len(tries), longest, longest), dtype=bool)
-    for row, trie in zip(sees, tries, strict=True):
-        for prefix, node in trie.items():
-            row[node] = row[trie[prefix[:-1]]]
-            row[node, node] = True
-    steps = Steps(*map(network.array, (pad(tokens), pad(positions), presence(tokens), sees)))
-    probabilities, _ = network.step(state, steps)
-    mixed, by_path = floats_on_host(expectation(probabilities, weights)), floats_on_host(probabilities)
-
-    def score(problem: int, expression: tuple[int, ...]) -> Hypothesis:
-        at = [tries[problem][expression[:place]] for place in range(len(expression))], list(expression)
-        chances = np.vstack([mixed[problem][at], by_path[problem][:, *at]])  # (1 + P, tokens)
-        together, *paths = np.log(chances.clip(min=SMALLEST_PROBABILITY)).sum(axis=1).tolist()
-        return Hypothesis(expression, together, tuple(paths))
-
-    return [[score(problem, one) for one in expressions] for problem, expressions in enumerate(given)]
-
-
-def _prefixes(expressions: Sequence[tuple[int, ...]]) -> dict[tuple[int, ...], int]:
-    """A node number for every proper prefix, parents first."""
-    nodes: dict[tuple[int, ...], int] = {(): 0}
-    for expression in expressions:
-        for length in range(1, len(expression)):
-            nodes.setdefault(expression[:length], len(nodes))
-    return nodes

@@ -16,7 +16,8 @@ from solver_service.model.analogy import along, encode
 from solver_service.model.arrays import floats_on_host
 from solver_service.model.inputs import Questions, Steps
 from solver_service.model.network import Network
-from solver_service.model.search import beam_search, score_expressions
+from solver_service.model.search import beam_search
+from solver_service.model.trie import Tries
 from solver_service.model_folder import save_model, torch_network
 from solver_service.stored import StoredModel
 from solver_service.targets import target_tokens
@@ -84,6 +85,9 @@ class Bench:
 
     def search(self, places, width):
         return beam_search(self.network, self.grammar, self.begin(places), self.weights(len(places)), width)
+
+    def tries(self, given):
+        return Tries(self.network, self.notation.grammar(), self.begin([0, 1, 2]), self.weights(3), given)
 
 
 def inferring(network):
@@ -171,14 +175,26 @@ def test_beam_one_equals_greedy(bench):
 
 def test_scoring_a_trie_equals_the_search(bench):
     found = bench.search([0, 1, 2], 4)
-    given = [[one.tokens for one in hypotheses] for hypotheses in found]
-    scored = score_expressions(
-        bench.network, bench.notation.start, bench.begin([0, 1, 2]), bench.weights(3), given
-    )
-    for searched, again in zip(found, scored, strict=True):
-        assert [one.log_probability for one in again] == pytest.approx(
+    tries = bench.tries([[one.tokens for one in hypotheses] for hypotheses in found])
+    for place, searched in enumerate(found):
+        assert [tries.score(place, one.tokens).log_probability for one in searched] == pytest.approx(
             [one.log_probability for one in searched], abs=1e-3
         )
+
+
+@pytest.mark.parametrize("shared", [(0, 0, 0), (99, 99, 99), (2, 99, 0), (1, 4, 3)])
+def test_going_on_from_a_trie_equals_greedy(bench, shared):
+    expected = [hypotheses[0] for hypotheses in bench.search([0, 1, 2], 1)]
+    given = [
+        [tuple(other[1:].tolist()), one.tokens[:count]]
+        for one, other, count in zip(expected, bench.expressions, shared, strict=True)
+    ]
+    tries = bench.tries(given)
+    for place, (found,) in tries.greedy([2, 0, 1], floor=-np.inf).items():
+        assert found.tokens == expected[place].tokens
+        assert found.log_probability == pytest.approx(expected[place].log_probability, abs=1e-3)
+        assert found.path_log_probabilities == pytest.approx(expected[place].path_log_probabilities, abs=1e-3)
+        assert tries.greedy([place], floor=found.log_probability + 0.01) == {place: []}
 
 
 def test_the_grammar_lets_only_whole_expressions_out():
