@@ -4,7 +4,7 @@ Each token is quantised by itself. ONNX Runtime's own dynamic quantisation takes
 batch, which would make an answer depend on the problems beside it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ Weights = Mapping[str, NDArray[Any]]
 INTEGERS, FLOATS, BOOLEANS = TensorProto.INT64, TensorProto.FLOAT, TensorProto.BOOL
 MICROSOFT = "com.microsoft"
 _OPSET, _IR_VERSION = 23, 11
+_INT8_STEP, _INT8_ZERO = 1 / 127, np.uint8(128)
 
 
 class Graph:
@@ -27,7 +28,6 @@ class Graph:
         self._inputs: dict[str, Any] = {}
         self._outputs: list[Any] = []
         self._initializers: dict[str, Any] = {}
-        self._quantised: dict[str, tuple[str, str]] = {}
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
         """Add a node, and give the name of its value. An input that is no such name becomes a constant."""
@@ -79,31 +79,31 @@ class Graph:
         scales = self.op("Gather", self.weight(name + SCALE_SUFFIX), ids)
         return self.op("Mul", self.op("Cast", rows, to=FLOATS), scales)
 
-    def linear(self, module: str, states: str) -> str:
-        name = f"{module}.weight"
-        matrix = self.op("Transpose", self.weight(name))
-        if name + SCALE_SUFFIX in self._weights:
-            whole, scales = self._quantise(states)
-            columns = self.op("Reshape", self.weight(name + SCALE_SUFFIX), [-1])
+    def linear(self, modules: str | Sequence[str], states: str, least: float | None = None) -> str:
+        """Several modules give their outputs side by side. `least` is a bound under `states`, if known."""
+        modules = [modules] if isinstance(modules, str) else modules
+
+        def stacked(suffix: str) -> str:
+            weights = [self.weight(module + suffix) for module in modules]
+            return self.op("Concat", *weights, axis=0) if len(weights) > 1 else weights[0]
+
+        matrix = self.op("Transpose", stacked(".weight"))
+        if f"{modules[0]}.weight{SCALE_SUFFIX}" in self._weights:
+            if least is None:
+                largest = self.op("ReduceMax", self.op("Abs", states), [1])  # (N, 1)
+            else:
+                largest = self.op("Max", self.op("ReduceMax", states, [1]), -least)
+            # A row of zeros becomes some whole numbers or other, which its `largest` makes zeros again.
+            whole = self.op("QuantizeLinear", self.op("Div", states, largest), _INT8_STEP, _INT8_ZERO)
+            columns = self.op("Reshape", stacked(".weight" + SCALE_SUFFIX), [-1])
             product = self.op(
-                "MatMulIntegerToFloat", whole, matrix, 1.0, columns, np.uint8(128), domain=MICROSOFT
+                "MatMulIntegerToFloat", whole, matrix, _INT8_STEP, columns, _INT8_ZERO, domain=MICROSOFT
             )
-            product = self.op("Mul", product, scales)
+            product = self.op("Mul", product, largest)
         else:
             product = self.op("MatMul", states, matrix)
-        has_bias = f"{module}.bias" in self._weights
-        return self.op("Add", product, self.weight(f"{module}.bias")) if has_bias else product
-
-    def _quantise(self, states: str) -> tuple[str, str]:
-        """(N, D) as uint8, and the scales (N, 1)."""
-        if states not in self._quantised:
-            largest = self.op("ReduceMax", self.op("Abs", states), [1])
-            scales = self.op("Max", self.op("Div", largest, 127.0), 1e-12)
-            whole = self.op(
-                "QuantizeLinear", self.op("Mul", states, self.op("Reciprocal", scales)), 1.0, np.uint8(128)
-            )
-            self._quantised[states] = whole, scales
-        return self._quantised[states]
+        has_bias = f"{modules[0]}.bias" in self._weights
+        return self.op("Add", product, stacked(".bias")) if has_bias else product
 
     def norm(self, module: str, *terms: str) -> str:
         scale, bias = self.weight(f"{module}.weight"), self.weight(f"{module}.bias")

@@ -157,6 +157,7 @@ class CompiledNetwork:
 
 
 def _layout(prefix: str, present: NDArray[np.bool_], mask: NDArray[np.bool_]) -> Values:
+    # The read graph counts on padding being a repeat of the last real token before it.
     source = (present.cumsum() - 1).clip(min=0).reshape(present.shape)
     return {
         f"{prefix}real": np.flatnonzero(present),
