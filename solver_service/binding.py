@@ -39,8 +39,10 @@ def bind(tree: Expression, quantities: Sequence[Quantity]) -> Expression:
 
 
 def _merge_factors(product: Operation, quantities: Sequence[Quantity]) -> Expression:
+    parts = {quantity.value: quantity for quantity in quantities if quantity.value.denominator > 1}
+    if not parts:
+        return product
     given = {quantity.value for quantity in quantities}
-    parts = {quantity.value: as_number(quantity) for quantity in quantities if quantity.value.denominator > 1}
     factors = _factors(product)
     plain = {
         place: factor.value**exponent
@@ -56,7 +58,7 @@ def _merge_factors(product: Operation, quantities: Sequence[Quantity]) -> Expres
         for exponent in (1, -1) if len(group) == 2 else (1,):
             if value**exponent in parts:
                 rest = [factor for place, factor in enumerate(factors) if place not in group]
-                rest.insert(group[0], (parts[value**exponent], exponent))
+                rest.insert(group[0], (as_number(parts[value**exponent]), exponent))
                 if rest[0][1] == 1:
                     return _product(rest)
     return product

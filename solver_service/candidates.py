@@ -48,10 +48,7 @@ class Vote:
 
     @cached_property
     def value(self) -> Fraction | None:
-        try:
-            return evaluate(self.move.tree)
-        except InputError:
-            return None
+        return _value_of(self.move.tree)
 
     @cached_property
     def strength(self) -> float:
@@ -83,10 +80,14 @@ class Candidate:
 
     @property
     def log_probability(self) -> float:
-        return float(np.logaddexp.reduce([one.log_probability for one in self.hypotheses]))
+        return _log_total([one.log_probability for one in self.hypotheses])
 
     def path_log_probability(self, path: int) -> float:
-        return float(np.logaddexp.reduce([one.path_log_probabilities[path] for one in self.hypotheses]))
+        return _log_total([one.path_log_probabilities[path] for one in self.hypotheses])
+
+
+def _log_total(logs: list[float]) -> float:
+    return logs[0] if len(logs) == 1 else float(np.logaddexp.reduce(logs))
 
 
 @dataclass(frozen=True)
@@ -111,13 +112,19 @@ class Deliberation:
         return max(self.familiarity_of(analogue), FLOOR) / FLOOR
 
 
+def _value_of(tree: Expression) -> Fraction | None:
+    try:
+        return evaluate(tree)
+    except InputError:
+        return None
+
+
 def pool(proposals: Iterable[Proposal]) -> list[Candidate]:
     """Expressions with no value are dropped, and those with equal values add up their probability."""
     by_value: dict[Fraction, Candidate] = {}
     for proposal in sorted(proposals, key=lambda proposal: -proposal.hypothesis.log_probability):
-        try:
-            value = evaluate(proposal.tree)
-        except InputError:
+        value = proposal.vote.value if proposal.vote else _value_of(proposal.tree)
+        if value is None:
             continue
         candidate = by_value.setdefault(value, Candidate(value, proposal.tree))
         if all(known.tokens != proposal.hypothesis.tokens for known in candidate.hypotheses):

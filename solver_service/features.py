@@ -8,7 +8,10 @@ from mwp_core.quantities import Quantity
 
 # Stored models depend on every number and order in this file.
 _KINDS = ("integer", "decimal", "fraction", "percent", "discount", "multiple")
-_TELLING_VALUES = tuple(map(Fraction, ("0", "1", "2", "3", "4", "10", "100", "3.14", "1/2")))
+_TELLING_VALUES = {
+    Fraction(value): place
+    for place, value in enumerate(("0", "1", "2", "3", "4", "10", "100", "3.14", "1/2"))
+}
 _SIZE_BOUNDS = (0, 1, 2, 10, 30, 100, 1000, 1900, 2100)  # 1900 to 2100 is most often a year
 _LAST_PLACE = 11
 _GROUP_SIZES = (
@@ -44,7 +47,7 @@ def describe(quantities: Sequence[Quantity]) -> list[tuple[int, ...]]:
 
 def _size(value: Fraction) -> int:
     if value in _TELLING_VALUES:
-        return _TELLING_VALUES.index(value)
+        return _TELLING_VALUES[value]
     return len(_TELLING_VALUES) + bisect_right(_SIZE_BOUNDS, value)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice, product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,16 +38,30 @@ class Move:
     """Both problems have as many quantities, and each went to its own place and kind."""
 
 
+class _Way(NamedTuple):
+    leaves: list[int]
+    """Places among the new quantities and, after them, the expression's own numbers."""
+    fit: float
+    cost: float
+    in_order: bool
+
+
 def fits_between(solved: Question, solved_profile: Profile, new: Question, new_profile: Profile) -> Fits:
     """By the words around, kind, place and size."""
     fits = np.zeros((len(solved.quantities), len(new.quantities)))
-    for (row, one), (column, other) in product(enumerate(solved.quantities), enumerate(new.quantities)):
+    rows, columns = (
+        [(_is_part(quantity), _magnitude(quantity.value)) for quantity in question.quantities]
+        for question in (solved, new)
+    )
+    for (row, (is_part, size)), (column, (other_is_part, other_size)) in product(
+        enumerate(rows), enumerate(columns)
+    ):
         drift = abs((row + 0.5) / fits.shape[0] - (column + 0.5) / fits.shape[1])
         fits[row, column] = (
             context_cosine(solved_profile.contexts[row], new_profile.contexts[column])
-            - 0.6 * (_is_part(one) != _is_part(other))
+            - 0.6 * (is_part != other_is_part)
             - 0.3 * drift
-            - 0.3 * min(3.0, abs(_magnitude(one.value) - _magnitude(other.value)))
+            - 0.3 * min(3.0, abs(size - other_size))
         )
     return fits
 
@@ -56,7 +71,11 @@ def move(tree: Expression, solved: Question, new: Question, fits: Fits) -> list[
     in_place = len(solved.quantities) == len(new.quantities)
     same_wording = in_place and solved.wording == new.wording
     given = given_numbers(new)
-    moves: dict[Expression, tuple[float, float, bool]] = {}
+    known = given + numbers(tree)
+    # Naming each by its value's first place tells equal trees apart without building them.
+    first: dict[Fraction, int] = {}
+    names = [first.setdefault(number.value, place) for place, number in enumerate(known)]
+    moves: dict[tuple[int, ...], _Way] = {}
     for doubt, sources in enumerate(islice(_readings(tree, solved.quantities), _READINGS_KEPT)):
         used = sorted({source for source in sources if source is not None})
         if not used and not same_wording:
@@ -64,20 +83,23 @@ def move(tree: Expression, solved: Question, new: Question, fits: Fits) -> list[
         for places in [tuple(used)] if same_wording else _alignments(fits[used]):
             target = dict(zip(used, places, strict=True))
             total = float(sum(fits[source, place] for source, place in target.items()))
-            leaves = [None if source is None else given[target[source]] for source in sources]
+            leaves = [
+                len(given) + at if source is None else target[source] for at, source in enumerate(sources)
+            ]
             in_order = in_place and all(
                 source == place and _is_part(solved.quantities[source]) == _is_part(new.quantities[place])
                 for source, place in target.items()
             )
             # A later reading of the same expression is a little less likely, whatever it leaves out.
             mean = total / len(used) if used else 1.0
-            moves.setdefault(
-                _with_leaves(tree, iter(leaves)), (mean, 0.2 * doubt - mean * len(fits), in_order)
-            )
-    best = min((cost for _, cost, _ in moves.values()), default=0.0)
-    found = [Move(moved, fit, cost - best, in_order) for moved, (fit, cost, in_order) in moves.items()]
-    near = [one for one in found if one.behind <= _FURTHEST_BEHIND]
-    return sorted(near, key=lambda one: one.behind)[:_ALIGNMENTS_KEPT]
+            way = _Way(leaves, mean, 0.2 * doubt - mean * len(fits), in_order)
+            moves.setdefault(tuple([names[leaf] for leaf in leaves]), way)
+    kept = sorted(moves.values(), key=lambda way: way.cost)[:_ALIGNMENTS_KEPT]
+    return [
+        Move(_with_leaves(tree, (known[leaf] for leaf in way.leaves)), way.fit, behind, way.in_order)
+        for way in kept
+        if (behind := way.cost - kept[0].cost) <= _FURTHEST_BEHIND
+    ]
 
 
 def _is_part(quantity: Quantity) -> bool:
@@ -130,7 +152,7 @@ def _alignments(fits: Fits) -> list[tuple[int, ...]]:
     return [taken for _, taken in partial]
 
 
-def _with_leaves(tree: Expression, leaves: Iterator[Number | None]) -> Expression:
+def _with_leaves(tree: Expression, leaves: Iterator[Number]) -> Expression:
     if isinstance(tree, Number):
-        return next(leaves) or tree
+        return next(leaves)
     return Operation(tree.operator, tuple([_with_leaves(operand, leaves) for operand in tree.operands]))

@@ -42,8 +42,9 @@ class Tokeniser:
         symbols = np.arange(len(self.notation.symbols)) + self.notation.slots
         if isinstance(self.notation, QuantityNotation):
             outputs = self.notation.outputs_by_value(given)
-            for value, constant in self.notation.constant_ids.items():
-                symbols[constant - self.notation.slots] = outputs[value]
+            for number in given:
+                if constant := self.notation.constant_ids.get(number.value):
+                    symbols[constant - self.notation.slots] = outputs[number.value]
             word = self._first_of(QUANTITY_PIECE)
             numbers = [
                 [(word, features, outputs[number.value])]

@@ -32,7 +32,8 @@ def _normalise(tree: Expression, ranks: dict[Fraction, int]) -> Expression:
     forward, inverse = _CHAINS[tree.operator]
     kept, inverted = _flatten(tree, forward, inverse)
     for members in (kept, inverted):
-        members.sort(key=lambda member: (not (forward == "+" and member == ONE), _key(member, ranks)))
+        if len(members) > 1:
+            members.sort(key=lambda member: (not (forward == "+" and member == ONE), _key(member, ranks)))
     if forward == "+":
         _cancel(kept, inverted)
     result = kept[0]
@@ -76,7 +77,9 @@ def _has_value(tree: Expression) -> bool:
 
 def _key(tree: Expression, ranks: dict[Fraction, int]) -> _Key:
     """Orders by the question's numbers; the rest of the key only makes the order total."""
+    if isinstance(tree, Number):
+        return [ranks.get(tree.value, len(ranks))], [tree.value], [""]
     values = [number.value for number in numbers(tree)]
-    places = sorted(ranks[value] for value in values if value in ranks)
+    places = sorted(place for place in map(ranks.get, values) if place is not None)
     shape = [node.operator if isinstance(node, Operation) else "" for node in walk(tree)]
     return places or [len(ranks)], values, shape

@@ -56,6 +56,8 @@ def fixed_text(value: Fraction, places: int) -> str:
 
 def decimal_text(value: Fraction) -> str:
     """The exact decimal where there is one, else as `value_text`."""
+    if type(value) is Fraction and value.denominator == 1:
+        return str(value.numerator)
     places = decimal_places(value)
     return value_text(value) if places is None else fixed_text(value, places)
 

@@ -121,7 +121,13 @@ class CompiledNetwork:
         return Cache(keys, values, solved.upper.present).marked(self._marks, expression_present)
 
     def relate(self, reading: Reading, neighbours: Cache) -> State:
-        return reading.alone.after(neighbours)
+        own, paths = reading.alone.upper, len(neighbours.present) // len(reading.alone.copies)
+        keys, values = (
+            [_side_by_side(z, x) for z, x in zip(*layers, strict=True)]
+            for layers in ((neighbours.keys, own.keys), (neighbours.values, own.values))
+        )
+        present = np.concatenate([neighbours.present, own.present.repeat(paths, axis=0)], axis=1)
+        return reading.alone._replace(upper=Cache(keys, values, present))
 
     def step(self, state: State, steps: Steps) -> tuple[NDArray[np.float32], State]:
         state = state._replace(lower=_laid_out(state.lower), upper=_laid_out(state.upper))
@@ -164,6 +170,16 @@ def _layout(prefix: str, present: NDArray[np.bool_], mask: NDArray[np.bool_]) ->
         f"{prefix}source": source,
         f"{prefix}mask": mask[:, None],
     }
+
+
+def _side_by_side(z: NDArray[np.float32], x: NDArray[np.float32]) -> NDArray[np.float32]:
+    """(B * P, S, H, d) and (B, L, H, d) -> (B * P, S + L, H, d), copied once, into the graphs' order."""
+    rows, border, heads, size = z.shape
+    both = np.empty((rows, heads, border + x.shape[1], size), np.float32)
+    both[:, :, :border] = z.transpose(_SWAP_HEADS_AND_TOKENS)
+    by_problem = both.reshape(len(x), -1, *both.shape[1:])
+    by_problem[:, :, :, border:] = x.transpose(_SWAP_HEADS_AND_TOKENS)[:, None]
+    return both.transpose(_SWAP_HEADS_AND_TOKENS)
 
 
 def _laid_out(cache: Cache) -> Cache:
