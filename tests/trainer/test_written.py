@@ -1,0 +1,46 @@
+from pathlib import Path
+
+import pytest
+
+from mwp_core.errors import InputError
+from mwp_core.expression import numbers
+from mwp_core.files import FileOptions, read_rows
+from mwp_core.screening import screen
+from solver_service.binding import bind
+from trainer.corpus import Lesson
+
+FILES = sorted((Path(__file__).parents[2] / "trainer" / "written").glob("*.tsv"))
+# Anything else that a question lacks is a step done in the writer's head, which no model can learn.
+EVERYDAY = (
+    "1 2 3 4 5 6 7 8 9 10 12 14 15 16 20 24 25 30 31 36 50 52 60 90 100 180 360 365 1000 3600 10000 100000"
+)
+CONSTANTS = {*EVERYDAY.split(), "157/50", "1/2", "1/4", "1/10", "1/20", "1/100"}
+
+
+def fault(row, wordings):
+    try:
+        lesson = Lesson.of(row.problem())
+    except InputError as error:
+        return str(error)
+    question = lesson.question
+    given = {str(quantity.value) for quantity in question.quantities}
+    used = {str(number.value) for number in numbers(bind(lesson.tree, question.quantities))}
+    if objection := screen(question):
+        return objection.reason
+    if strays := used - given - CONSTANTS:
+        return f"{sorted(strays)} not among the quantities read, {sorted(given)}"
+    if question.wording in wordings:
+        return "an earlier row has this wording"
+    wordings.add(question.wording)
+    return None if row.answer else "no answer to check the expression by"
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+def test_every_written_problem_is_sound(path):
+    wordings = set()
+    faults = [
+        f"{row.place}: {why}" for row in read_rows(path, FileOptions()) if (why := fault(row, wordings))
+    ]
+    assert wordings
+    if faults:
+        pytest.fail("\n".join(faults), pytrace=False)
