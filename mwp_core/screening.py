@@ -44,7 +44,7 @@ _QUESTION_WORD = re.compile(
     r"谁|哪|吗|\b(?:what|who|which)\b"
 )
 _SEVERAL_ANSWERS = re.compile(
-    r"(?:各|分别)(?![班组地种个位自]|数位)[^,.?№]{0,8}(?:多少|几)|"
+    r"(?:各|分别)(?![班组地种个位自]|数位|[买订点]一)(?:[^,.?№共]|共的){0,8}(?:多少|几)|"
     r"(?:多少|几)[^,.?]{0,4}[,和、][^,.?№]{0,10}(?:多少|几)|"
     r"\bhow (?:many|much)\b[^.?]{1,80}\band (?:how (?:many|much)|what)\b|"
     r"\bwhat\b[^.?]{1,80}\band (?:what|how)\b|"
@@ -76,6 +76,7 @@ _ASKS = re.compile(
     r"\b(?:find|calculate|compute|determine|evaluate|simplify|solve|work out|"
     r"figure out|estimate|convert|express)\b|"
     r"(?:^|[.,:] )(?:please )?(?:add|subtract|multiply|divide|round|give|state|tell|count|write|identify)\b|"
+    r"(?:^|[.,:] )(?:change \$?№[^.]{1,40} (?:in)?to|(?:in|de)crease \$?№[^.]{0,20} by)\b|"
     r"\b(?:is|are|be|equals?)[.:]{1,2}$"
 )
 _VAGUE = re.compile(

@@ -28,6 +28,7 @@ DOUBTFUL = {
         "There are 9 heads and 24 legs. How many hens and how many goats are there?",
         "Al has 5 and Bo has 8. Who has more? How many more?",
         "鸡兔共9只，脚24只，鸡和兔各有多少只？",
+        "男生20人，女生25人，各占一共的几分之几？",
         "长12米，宽7米。（1）求周长。（2）求面积。",
         "有12个球，借出5个，还剩几个？再借出3个，还剩几个？",
     ],
@@ -70,6 +71,10 @@ def test_doubtful(reason, text):
         "图书馆有120本图书，五(1)班和五(2)班各借30本，还剩多少本．",
         "小明有8个苹果，吃了一些，还剩3个，吃了几个？",
         "甲数是12，乙数是甲数的3倍，乙数=．",
+        "帽子12元，围巾25元，各买一件要付多少元？",
+        "木马8元，小火车6元，两样各玩一次共多少元？",
+        "Change 7 feet 10 inches into inches.",
+        "Increase 72 by 12.5%.",
         "12+7",
     ],
 )
