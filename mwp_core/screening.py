@@ -60,7 +60,8 @@ _PROOF = re.compile(
 )
 _CHOICE = re.compile(
     r"谁|哪|是否|能否|能不能|够不够|对不对|是不是|[吗么]\?$|"
-    r"(?:^|[,:] )(?:who|whose|which(?! number)|where|is|are|does|do|did|can|will|was|were|has|should)\b.*\?$|"
+    r"(?:^|[,:] )(?:who|whose|which(?! number| is the (?:[a-z]+est|least) (?:whole )?number that)|"
+    r"where|is|are|does|do|did|can|will|was|were|has|should)\b.*\?$|"
     r"\bwhether\b|\btrue or false\b"
 )
 _NO_ARITHMETIC = re.compile(

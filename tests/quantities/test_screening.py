@@ -74,6 +74,7 @@ def test_doubtful(reason, text):
         "帽子12元，围巾25元，各买一件要付多少元？",
         "木马8元，小火车6元，两样各玩一次共多少元？",
         "Change 7 feet 10 inches into inches.",
+        "Which is the largest number that divides both 36 and 60?",
         "Increase 72 by 12.5%.",
         "12+7",
     ],
