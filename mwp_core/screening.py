@@ -76,7 +76,8 @@ _ASKS = re.compile(
     r"[?=_□]|多少|几|求|问|算|[是为有得]\.$|\bhow\b|\bwhat\b|"
     r"\b(?:find|calculate|compute|determine|evaluate|simplify|solve|work out|"
     r"figure out|estimate|convert|express)\b|"
-    r"(?:^|[.,:] )(?:please )?(?:add|subtract|multiply|divide|round|give|state|tell|count|write|identify)\b|"
+    r"(?:^|[.,:] )(?:please )?(?:add|subtract|multiply|divide|halve|round|give|state|tell|count|write|"
+    r"identify)\b|"
     r"(?:^|[.,:] )(?:change \$?№[^.]{1,40} (?:in)?to|(?:in|de)crease \$?№[^.]{0,20} by)\b|"
     r"\b(?:is|are|be|equals?)[.:]{1,2}$"
 )

@@ -76,6 +76,7 @@ def test_doubtful(reason, text):
         "Change 7 feet 10 inches into inches.",
         "Which is the largest number that divides both 36 and 60?",
         "Increase 72 by 12.5%.",
+        "Halve 26.",
         "12+7",
     ],
 )
