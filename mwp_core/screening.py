@@ -28,7 +28,7 @@ _CODE = re.compile(
 )
 _PICTURE = re.compile(
     r"如[下右左上]?[图表]|(?<![以如])[下右左]图|[见看据察]下?图(?![书画片纸上案])|(?<!一)下表(?![面示演])|"
-    r"图中|图示|图№(?![本张])|"
+    r"(?<!拼)(?:图中|图示|图№(?![本张]))|"
     r"统计[图表]|阴影|<img|!\[|\[(?:图片?|image|figure)\]|\bshaded (?:area|region|part|portion)|"
     r"\b(?:figure|diagram|picture|graph|chart|table|image|shape|number line)s? (?:below|above|shown|shows)\b|"
     r"\b(?:following|given|attached) (?:figure|diagram|picture|graph|chart|table)|"
@@ -44,7 +44,7 @@ _QUESTION_WORD = re.compile(
     r"谁|哪|吗|\b(?:what|who|which)\b"
 )
 _SEVERAL_ANSWERS = re.compile(
-    r"(?:各|分别)(?![班组地种个位自]|数位|[买订点]一)(?:[^,.?№共]|共的){0,8}(?:多少|几)|"
+    r"(?:各|分别)(?![班组地种个位自]|数位|[买订点]一|一.[要需付])(?:[^,.?№共]|共的){0,8}(?:多少|几)|"
     r"(?:多少|几)[^,.?]{0,4}[,和、][^,.?№]{0,10}(?:多少|几)|"
     r"\bhow (?:many|much)\b[^.?]{1,80}\band (?:how (?:many|much)|what)\b|"
     r"\bwhat\b[^.?]{1,80}\band (?:what|how)\b|"
@@ -78,7 +78,8 @@ _ASKS = re.compile(
     r"figure out|estimate|convert|express)\b|"
     r"(?:^|[.,:] )(?:please )?(?:add|subtract|multiply|divide|halve|round|give|state|tell|count|write|"
     r"identify)\b|"
-    r"(?:^|[.,:] )(?:change \$?№[^.]{1,40} (?:in)?to|(?:in|de)crease \$?№[^.]{0,20} by)\b|"
+    r"(?:^|[.,:] )(?:change|increase|decrease|take|share|split) \$?№[^.]{0,40} "
+    r"(?:to|into|by|from|between|among)\b[^.]*\.$|"
     r"\b(?:is|are|be|equals?)[.:]{1,2}$"
 )
 _VAGUE = re.compile(

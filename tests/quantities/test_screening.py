@@ -77,6 +77,9 @@ def test_doubtful(reason, text):
         "Which is the largest number that divides both 36 and 60?",
         "Increase 72 by 12.5%.",
         "Halve 26.",
+        "Take 0.35 from 2.",
+        "Share 1000 equally between 8.",
+        "拼图18元，积木25元，各一件要几元？",
         "12+7",
     ],
 )
