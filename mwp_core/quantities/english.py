@@ -40,7 +40,7 @@ MINUS = (
     r"(?:(?<=[a-z]{2} )|(?<=[(=:$*/÷])|(?<=[(=:,*/÷+] )|^)-\$?"
 )
 NAMES = re.compile(
-    r"\bcovid ?- ?19|\b[23]-?d\b(?= [a-z]{3})|\bone (?:another|by one)\b|\bhalf(?:-dollar|[ -]time)"
+    r"\bcovid ?- ?19|\b[23]-?d\b(?= [a-z]{3})|\bone (?:another|by one)\b|\bhalf(?:-dollar|[ -]time\b)"
 )
 
 # "Twenty one-dollar bills" and "two hundred and three hundred" each hold two numbers.
@@ -65,6 +65,7 @@ _VERB_FOLLOWS = re.compile(
 _COINS = re.compile(
     r"\b(?:dimes?|nickels?|penn(?:y|ies)|coins?|cents?|quarters)\b|\b(?:costs?|for|paid|pays) a quarter"
 )
+_THREE_QUARTERS = re.compile(r"three quarters\b")
 _AND = re.compile(rf"{_HYPHEN}(?:and|&){_HYPHEN}")
 _UNIT_AND_A_HALF = re.compile(r" ([a-z]{1,12}) and a half\b(?!-| (?:of|dozen)\b)")
 _HALF_OF_UNIT = re.compile(r" an?(?= [a-z])")
@@ -218,6 +219,8 @@ def _mixed(text: str, whole: Found) -> Found | None:
     article = _ARTICLE.match(text, joint.end())
     top = Found(Fraction(1), article.end()) if article else _cardinal(text, joint.end())
     part = _fraction(text, top) if top else read_digits(text, joint.end())
+    if quarters := _THREE_QUARTERS.match(text, joint.end()):
+        part = Found(Fraction(3, 4), quarters.end(), "fraction")  # Straight after "one and", no coins.
     if not part or part.kind != "fraction" or part.value >= 1:
         return None
     # "Sold 5 and 1/2 of the rest" holds two numbers.

@@ -64,6 +64,7 @@ CHINESE = {
 }
 ENGLISH = {
     "two and a half hours, an hour and a half, half an hour": "2.5 1.5 0.5",
+    "one and a half times 8 at half time, and one and three quarters pies": "1.5 8 1.75",
     "three-quarters of it, a third of them and a third box": "3/4 1/3",
     "a quarter, three quarters and 2 dimes, and a quarter of the cake": "3 2 1/4",
     "half a dozen eggs, two dozen buns and 6 dozen rolls": "6 24 6 12",
