@@ -54,9 +54,9 @@ class Tokeniser:
             numbers = [self._spelled_out(number) for number in given]
 
         row = [(self._opening, NO_FEATURES, NOT_COPYABLE)]
-        for segment, number in zip(question.segments, [*numbers, []], strict=True):
+        for segment, of_number in zip(question.segments, [*numbers, []], strict=True):
             row += [(word, NO_FEATURES, NOT_COPYABLE) for word in self.word_ids(segment)]
-            row += number
+            row += of_number
         row.append((self._closing, NO_FEATURES, NOT_COPYABLE))
         if len(row) > self.window:
             raise LimitError(f"the problem has {len(row)} tokens, over the model's window of {self.window}")
