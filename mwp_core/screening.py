@@ -55,7 +55,7 @@ _SEVERAL_ANSWERS = re.compile(
     r"求[^,.?]{0,10}(?:周长[和与]面积|面积[和与]周长|表面积[和与]体积|长[和与]宽)[.?]$"
 )
 _PROOF = re.compile(
-    r"求证|证明(?![书信])|说明理由|为什么|(?:^|[.,:?] )(?:prove|show that|explain|why|justify|"
+    r"求证|证明(?![书信])|说明理由|(?<!个)为什么|(?:^|[.,:?] )(?:prove|show that|explain|why|justify|"
     r"write (?:a|an|me))\b"
 )
 _CHOICE = re.compile(
@@ -73,7 +73,7 @@ _WANTS_NUMBER = re.compile(
     r"\b(?:tell|find|calculate|determine)\b(?! whether| if)|="
 )
 _ASKS = re.compile(
-    r"[?=_□]|多少|几|求|问|算|[是为有得]\.$|\bhow\b|\bwhat\b|"
+    r"[?=_□]|多少|几|什么数|求|问|算|[是为有得]\.$|\bhow\b|\bwhat\b|"
     r"\b(?:find|calculate|compute|determine|evaluate|simplify|solve|work out|"
     r"figure out|estimate|convert|express)\b|"
     r"(?:^|[.,:] )(?:please )?(?:add|subtract|multiply|divide|halve|round|give|state|tell|count|write|"

@@ -66,6 +66,8 @@ def test_doubtful(reason, text):
         "Tom had 5 apples, got some more, and now has 9. How many did he get?",
         "Tom had some apples. He ate 2 and has 3 left. How many did he have at first?",
         "A plot is 12 m by 7 m. Find the area.",
+        "一本《十万个为什么》有240页，小林每天看30页，几天能看完？",
+        "什么数的4倍比50少2。",
         "There are 5 cups on the table and 3 on the shelf. Can you tell how many there are?",
         "长方形长12米，宽7米，求它的面积。",
         "图书馆有120本图书，五(1)班和五(2)班各借30本，还剩多少本．",
