@@ -14,7 +14,7 @@ from solver_service.stored import ModelSettings
 from solver_service.verdict import judge
 
 # Over all trials, those with a foreign memory or none among them. A memory that fits does better.
-TARGET_PRECISION = 0.94
+TARGET_PRECISION = 0.935
 _FEWEST_FOR_THRESHOLD = 100
 _THRESHOLDS = tuple(step / 100 for step in range(70, 98))
 _NEWTON_STEPS = 50
