@@ -40,8 +40,6 @@ def test_the_first_example_is_solved_with_its_sources(solver, text):
 def test_every_spelling_is_solved(solver, case):
     solutions = solver.solve_many(case["texts"])
     assert {one.value for one in solutions} == {case["value"]}
-    if case["texts"][0].startswith("Mia has") and {one.status for one in solutions} == {"unsure"}:
-        pytest.xfail("the shipped model is right, but unsure, on a gain and a loss in one short sentence")
     assert {one.status for one in solutions} == {"solved"}
 
 
