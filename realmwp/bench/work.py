@@ -10,6 +10,7 @@ from solver_service.model.inputs import Questions, Steps
 from solver_service.model.state import Reading, Runner, State
 
 _SQUARE = {"cpu": 1536, "cuda": 8192}
+_TRIAL_SECONDS = 1.5  # Long enough for the threads of whatever ran before to stop spinning.
 
 
 class CountingNetwork:
@@ -47,11 +48,18 @@ class CountingNetwork:
 
 
 def matrix_rate(device: str) -> float:
-    """FLOP/s of a large fp32 matrix product: the best of five."""
+    """FLOP/s of a large fp32 matrix product, at its best."""
     size = _SQUARE[device]
-    matrix, seconds = torch.randn(size, size, device=device), []
-    for _ in range(5):
+    matrix = torch.randn(size, size, device=device)
+    # Which library is quicker depends on the CPU's maker, and the slower would flatter any share of it.
+    matrices = [matrix, matrix.numpy()] if device == "cpu" else [matrix]
+    return 2 * size**3 / min(map(_quickest_product, matrices))
+
+
+def _quickest_product(matrix: Array) -> float:
+    seconds: list[float] = []
+    while sum(seconds) < _TRIAL_SECONDS:
         started = time.perf_counter()
         float((matrix @ matrix)[0, 0])  # Reading a result waits for a GPU.
         seconds.append(time.perf_counter() - started)
-    return 2 * size**3 / min(seconds)
+    return min(seconds)
