@@ -17,6 +17,12 @@ _ATTENTION_BACKENDS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTIO
 UNSEEN = -1e9
 
 
+def as_multiplied(states: Tensor) -> Tensor:
+    """In the precision of the weight products, so that no layer converts them there and back."""
+    device = states.device.type
+    return states.to(torch.get_autocast_dtype(device)) if torch.is_autocast_enabled(device) else states
+
+
 def rows(table: Tensor, places: Tensor) -> Tensor:
     """`table[places]`, whose gradient is several times slower."""
     return table.index_select(0, places.flatten()).reshape(*places.shape, -1)
@@ -34,11 +40,13 @@ def from_heads(attended: Tensor, source: Tensor, real: Tensor) -> Tensor:
 
 def attend(queries: Tensor, keys: Sequence[Tensor], values: Sequence[Tensor], mask: Tensor) -> Tensor:
     """Keys and values (R, H, S, d) come in parts, so that a decoding step copies only the one that grows."""
-    joined = [parts[0] if len(parts) == 1 else torch.cat(list(parts), dim=2) for parts in (keys, values)]
-    # On a CPU the fused kernel's backward pass is several times slower in bf16 than in fp32.
-    with sdpa_kernel(_ATTENTION_BACKENDS), torch.autocast("cpu", enabled=False):
-        queries, all_keys, all_values = (one if one.is_cuda else one.float() for one in (queries, *joined))
-        return functional.scaled_dot_product_attention(queries, all_keys, all_values, attn_mask=mask)
+    key, value = (parts[0] if len(parts) == 1 else torch.cat(list(parts), dim=2) for parts in (keys, values))
+    if queries.dtype == torch.bfloat16 and not queries.is_cuda:
+        # A CPU's fused kernel is slow in bf16, and its backward pass several times slower than in fp32.
+        scores = (queries * queries.shape[3] ** -0.5) @ key.transpose(2, 3)  # (R, H, T, S)
+        return (scores + torch.where(mask, 0.0, UNSEEN).to(scores.dtype)).softmax(dim=3) @ value
+    with sdpa_kernel(_ATTENTION_BACKENDS):
+        return functional.scaled_dot_product_attention(queries, key, value, attn_mask=mask)
 
 
 def shares_of_last(queries: Tensor, keys: Tensor, offered: Tensor) -> Tensor:

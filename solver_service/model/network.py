@@ -145,7 +145,7 @@ class Network(nn.Module):
         With `fixed`, they see that part too. Expression tokens, in a named `layout`, add to a recent one.
         """
         source, real, mask = (given[layout + name] for name in ("source", "real", "mask"))
-        queries = states
+        queries = states = kernels.as_multiplied(states)
         for depth in depths:
             *new, queries = self._heads(depth, ("key", "value", "query"), states, source)
             seen = []

@@ -98,6 +98,8 @@ class _Lowering:
     def _float(self, values: str) -> str:
         return values
 
+    _as_multiplied = _float
+
     def _softmax(self, scores: str, axis: int) -> str:
         return self._op("Softmax", scores, axis=axis)
 
