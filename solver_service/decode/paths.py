@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver_service.decode.beam import SMALLEST_PROBABILITY
+from solver_service.decode.step import SMALLEST_PROBABILITY
 from solver_service.model.arrays import Array, floats_on_host, library_of
 from solver_service.model.inputs import Ids, Questions, QuestionTokens, Steps, presence
 from solver_service.model.runners import Runner

@@ -8,13 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from solver_service.decode.beam import (
-    SMALLEST_PROBABILITY,
-    Beams,
-    Hypothesis,
-    expectation,
-    search_from,
-)
+from solver_service.decode.beam import Hypothesis, search_from
+from solver_service.decode.step import SMALLEST_PROBABILITY, Beams, expectation
 from solver_service.model.arrays import Array, floats_on_host
 from solver_service.model.grammar import Grammar
 from solver_service.model.inputs import Steps, pad, presence

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from solver_service.decode.beam import SMALLEST_PROBABILITY
+from solver_service.decode.step import SMALLEST_PROBABILITY
 from solver_service.model.inputs import Questions, Steps
 from solver_service.model.runners.in_torch import TorchRunner
 from solver_service.model.state import State

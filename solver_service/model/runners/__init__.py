@@ -20,5 +20,10 @@ def runner_for(model: StoredModel, device: str, *, baseline: bool = False) -> Ru
         raise UnavailableError("running this model in this way needs torch; `pip install '.[gpu]'` adds it")
     from solver_service.model.export import torch_network
     from solver_service.model.runners.in_torch import TorchRunner
+    from solver_service.model.runners.replays import CudaGraphs, Replays
 
-    return TorchRunner(torch_network(model).to(device), bf16=device == "cuda" and not baseline)
+    tuned = device == "cuda" and not baseline
+    runner = TorchRunner(torch_network(model).to(device), bf16=tuned)
+    if tuned:
+        runner.serve(Replays(CudaGraphs()))
+    return runner

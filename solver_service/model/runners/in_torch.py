@@ -6,9 +6,10 @@ from typing import Any
 
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 
 from solver_service.model.network import Network
+from solver_service.model.runners.replays import Replays
 from solver_service.model.runners.runner import Named, Runner, packed, parts, past
 from solver_service.model.state import KeyValues, State
 
@@ -25,11 +26,19 @@ class TorchRunner(Runner):
             else torch.cpu._is_avx512_bf16_supported()
         )
 
+    def serve(self, replays: Replays) -> None:
+        """No more training. The weights are converted once, and not at every replay."""
+        self.replays = replays
+        for module in self.network.modules():
+            if self._bf16 and isinstance(module, nn.Linear):
+                module.bfloat16()
+
     def array(self, values: NDArray[Any]) -> Tensor:
         return torch.from_numpy(values).to(self.device, non_blocking=True)
 
     def precision(self) -> torch.autocast:
-        return torch.autocast(self.device.type, dtype=torch.bfloat16, enabled=self._bf16)
+        # A recording must not point into autocast's cache, which is emptied when this ends.
+        return torch.autocast(self.device.type, torch.bfloat16, self._bf16, cache_enabled=not self.replays)
 
     @contextmanager
     def inferring(self, *, one_core: bool = False) -> Iterator[None]:

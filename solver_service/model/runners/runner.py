@@ -10,7 +10,7 @@ Shapes: B problems, P paths a problem, R rows, T new tokens a row, L question to
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
@@ -18,6 +18,9 @@ from solver_service.model.arrays import Array, library_of, sums_by
 from solver_service.model.config import NetworkConfig
 from solver_service.model.inputs import NOT_COPYABLE, Questions, Steps
 from solver_service.model.state import KeyValues, State
+
+if TYPE_CHECKING:
+    from solver_service.model.runners.replays import Replays
 
 Named = dict[str, Array]
 
@@ -27,6 +30,8 @@ class Runner(ABC):
     marks: Array  # (analogy layers, 2, D) what tells Z's keys and values from X's
     workers = 1
     on_gpu = False
+    replays: "Replays | None" = None
+    """Where the device can record a step of one shape, and run it again at a single launch."""
 
     @abstractmethod
     def array(self, values: NDArray[Any]) -> Array:
