@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import time
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -22,7 +22,7 @@ from solver_service.model.tokeniser import Tokeniser
 from tests.support.runs import tiny_plan
 from tests.support.tiny import tiny_model
 from trainer.fitting.batches import epoch_batches
-from trainer.fitting.fit import CHECKPOINT, INITIAL_MODEL, PREPARED, VALIDATION_LOG, fit
+from trainer.fitting.fit import CHECKPOINT, INITIAL_MODEL, PREPARED, RECIPE, VALIDATION_LOG, fit
 from trainer.fitting.prepared import Check, Example, Prepared, Source
 from trainer.fitting.processes import ProcessGroup
 from trainer.presets import PRESETS
@@ -69,15 +69,39 @@ def test_a_killed_run_resumes_to_the_same_weights(plan, uninterrupted, tmp_path,
     assert_same_weights(run, uninterrupted)
 
 
-def test_two_processes_match_one(plan, uninterrupted, tmp_path):
-    run = shutil.copytree(plan.out, tmp_path / "run")
+def fit_in_two_processes(run):
     torchrun = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]
     loopback = ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
     environment = ONE_THREAD | {"GLOO_SOCKET_IFNAME": "lo"}
     subprocess.run(
         [sys.executable, *torchrun, *loopback, *FIT, run], env=environment, check=True, timeout=300
     )
+
+
+def test_two_processes_match_one(plan, uninterrupted, tmp_path):
+    run = shutil.copytree(plan.out, tmp_path / "run")
+    fit_in_two_processes(run)
     assert_same_weights(run, uninterrupted)
+
+
+def test_two_processes_that_divide_muon_s_work_move_each_matrix_as_one_does(plan, tmp_path):
+    recipe = replace(plan.preset.recipe, muon_rate=2.0, epochs=2)
+    alone, divided = (shutil.copytree(plan.out, tmp_path / name) for name in ("alone", "divided"))
+    expected = fit(alone, recipe, CPU).network.state_dict()
+    (divided / RECIPE).write_text(json.dumps(asdict(recipe)))
+    fit_in_two_processes(divided)
+    initial, stored = load_model(alone / INITIAL_MODEL).network.state_dict(), load_file(divided / CHECKPOINT)
+    for name in ("layers.0.expand.weight", "layers.0.contract.weight"):  # One of each process.
+        own, other = stored[f"network/{name}"] - initial[name], expected[name] - initial[name]
+        assert (own - other).norm() < 0.1 * other.norm()
+    assert any(name.startswith("muon/") for name in stored)
+
+
+def test_a_run_may_take_up_muon_part_way(plan, tmp_path):
+    run = shutil.copytree(plan.out, tmp_path / "run")
+    first = fit(run, replace(plan.preset.recipe, epochs=1), CPU).made_from["recipe"]["steps"]
+    second = fit(run, replace(plan.preset.recipe, epochs=2, muon_rate=2.0), CPU).made_from["recipe"]["steps"]
+    assert second == 2 * first
 
 
 @pytest.mark.skipif(not torch.cpu._is_avx512_bf16_supported(), reason="needs a CPU with bf16")

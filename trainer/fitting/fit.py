@@ -16,11 +16,11 @@ import torch
 
 from mwp_core.errors import RealmwpError
 from solver_service.model.export import Model, load_model
-from solver_service.model.network import Network
 from solver_service.model.runners.in_torch import TorchRunner
 from trainer.fitting.batches import Group, epoch_batches
 from trainer.fitting.checkpoint import Position, load_checkpoint, save_checkpoint
 from trainer.fitting.objective import Objective, counted_tokens
+from trainer.fitting.optimisers import Optimisers
 from trainer.fitting.prepared import Prepared
 from trainer.fitting.processes import ProcessGroup
 from trainer.fitting.progress import Progress
@@ -33,9 +33,7 @@ RECIPE = "recipe.json"
 CHECKPOINT = "checkpoint.safetensors"
 VALIDATION_LOG = "validation.jsonl"
 
-_ADAM_BETAS = (0.9, 0.99)
 _LARGEST_GRADIENT = 1.0
-_NEW_WEIGHTS = ("neighbour_mark", "generator", "generate_gate")
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
 
@@ -57,10 +55,10 @@ class _Fitting:
         self.model = load_model(run / INITIAL_MODEL, recipe.dropout)
         self.network = self.model.network.to(processes.device).train()
         self.runner = TorchRunner(self.network, bf16=recipe.cpu_bf16 or processes.device.type == "cuda")
-        self.optimiser = _make_optimiser(self.network, recipe)
+        self.optimisers = Optimisers(self.network, recipe, processes)
         self.position = Position()
         if (run / CHECKPOINT).exists():
-            self.position = load_checkpoint(run / CHECKPOINT, self.network, self.optimiser)
+            self.position = load_checkpoint(run / CHECKPOINT, self.network, self.optimisers.each)
         self.objective = processes.share(Objective(self.runner, recipe.label_smoothing))
 
     def go(self, terminated: threading.Event) -> None:
@@ -82,7 +80,7 @@ class _Fitting:
             if self.processes.leads:
                 bar.update(progress, position.problems, loss)
                 if stop or finished or position.seconds - saved >= 60 * recipe.checkpoint_minutes:
-                    save_checkpoint(self.run / CHECKPOINT, self.network, self.optimiser, position)
+                    save_checkpoint(self.run / CHECKPOINT, self.network, self.optimisers.each, position)
                     saved = position.seconds
                 if not stop and (finished or position.seconds - validated >= 60 * recipe.validate_minutes):
                     self._validate(bar)
@@ -116,10 +114,7 @@ class _Fitting:
             raise RealmwpError(
                 f"training diverged at step {self.position.step}; lower the rate and run again"
             )
-        for group in self.optimiser.param_groups:
-            group["lr"] = rate * group["boost"]
-        self.optimiser.step()
-        self.optimiser.zero_grad()
+        self.optimisers.step(rate)
         return float(loss.detach())
 
     def _validate(self, bar: Progress) -> None:
@@ -131,19 +126,6 @@ class _Fitting:
             bar.say(f"step {self.position.step}, validation with k={k}: {figures}")
         with (self.run / VALIDATION_LOG).open("a", encoding="utf-8") as log:
             print(json.dumps(record, ensure_ascii=False), file=log)
-
-
-def _make_optimiser(network: Network, recipe: Recipe) -> torch.optim.Optimizer:
-    kinds: dict[str, list[torch.nn.Parameter]] = {"new": [], "decayed": [], "other": []}
-    for name, weights in network.named_parameters():
-        is_matrix = name.startswith("layers") and weights.dim() == 2
-        kinds["new" if name.startswith(_NEW_WEIGHTS) else "decayed" if is_matrix else "other"].append(weights)
-    groups = [
-        {"params": kinds["new"], "boost": recipe.new_weights_rate, "weight_decay": 0.0},
-        {"params": kinds["decayed"], "boost": 1.0, "weight_decay": recipe.weight_decay},
-        {"params": kinds["other"], "boost": 1.0, "weight_decay": 0.0},
-    ]
-    return torch.optim.AdamW(groups, lr=recipe.rate, betas=_ADAM_BETAS, fused=True)
 
 
 @contextmanager

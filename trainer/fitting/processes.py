@@ -1,7 +1,7 @@
 """The processes of one run: a single one, or those that `torchrun` started."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
@@ -32,6 +32,14 @@ class ProcessGroup:
         shared = torch.tensor(values, dtype=torch.float64, device=self.device)
         distributed.all_reduce(shared, distributed.ReduceOp.MAX)
         return shared.tolist()
+
+    def owner(self, place: int) -> int:
+        """The rank that does one of a list of jobs."""
+        return place % self.size
+
+    def take_from_owners(self, tensors: Sequence[torch.Tensor]) -> None:
+        for place, tensor in enumerate(tensors if self.size > 1 else ()):
+            distributed.broadcast(tensor.detach(), self.owner(place))
 
     def wait(self) -> None:
         if self.size > 1:

@@ -21,6 +21,8 @@ class Recipe:
     warmup_steps: int = 0
     new_weights_rate: float = 1.0
     """A multiple of the rate, for the output layers and the mark on Z, which start from random."""
+    muon_rate: float = 0.0
+    """Above 0, the layers' matrices learn by Muon, at this multiple of the rate. It works in bf16."""
     weight_decay: float = 0.0
     dropout: float = 0.1
     label_smoothing: float = 0.1
@@ -42,7 +44,7 @@ class Recipe:
         for name in ("epochs", "batch", "rate"):
             if not getattr(self, name) > 0:
                 raise InputError(f"{name} must be above 0")
-        for name in ("minutes", "warmup_steps", "seed", "weight_decay", "new_weights_rate"):
+        for name in ("minutes", "warmup_steps", "seed", "weight_decay", "new_weights_rate", "muon_rate"):
             if not getattr(self, name) >= 0:
                 raise InputError(f"{name} must not be negative")
         for name in ("dropout", "label_smoothing", "starter_neighbour_share", "hidden_share"):
