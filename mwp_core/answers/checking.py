@@ -36,6 +36,19 @@ def is_correct(question_text: str, tree: Expression, gold: str) -> bool:
     return _asks_to_round(question_text) and _agrees(_shown_value(question_text, tree), wanted)
 
 
+def gives_answer(question_text: str, tree: Expression, key: str) -> bool:
+    """As `is_correct`, against a bank's key: 35 and 35% both answer "what percent"."""
+    if is_correct(question_text, tree, key):
+        return True
+    try:
+        if not asks_for_percent(question_text, evaluate(tree)):
+            return False
+        shown, wanted = _shown_value(question_text, tree), answer_values(key)
+    except InputError:
+        return False
+    return _agrees(shown, wanted) or ("%" not in key and _agrees(shown * 100, wanted))
+
+
 def solved_problem(
     text: str, equation: str, answer: str = "", id: str = "", columns: dict[str, str] | None = None
 ) -> Problem:
@@ -164,10 +177,8 @@ def _matching(text: str, readings: list[Reading], answer: str) -> tuple[Expressi
         if reading.stated is not None and _agrees(reading.stated, wanted):
             return reading.tree, ""
     tree = readings[0].tree
-    if asks_for_percent(text, evaluate(tree)):  # 35 and 35% both answer "what percent".
-        shown = _shown_value(text, tree)
-        if _agrees(shown, wanted) or _agrees(shown * 100, wanted):
-            return tree, ""
+    if gives_answer(text, tree, answer):
+        return tree, ""
     raise InputError(f"the equation gives {format_answer(text, tree)[:40]}, not the answer {answer[:40]}")
 
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from mwp_core.answers.checking import is_correct
+from mwp_core.answers.checking import gives_answer, is_correct
 from mwp_core.answers.marking.comparing import is_right
 from mwp_core.answers.marking.keys import read_key
 from mwp_core.answers.marking.outcome import Unclear
@@ -31,7 +31,7 @@ def gives_key(text: str, solution: Solution, key: str) -> bool | None:
             # Banks with room for one answer, such as Ape210K, keep that of the last part.
             return bool(gives_key(solution.parts[-1].question, solution.parts[-1], key))
         if solution.kind == "number":
-            return bool(solution.expression) and is_correct(text, parse(solution.expression), key)
+            return bool(solution.expression) and gives_answer(text, parse(solution.expression), key)
         # Banks write the ratio 2:3 as 2/3, and may give an option's number in place of its label.
         is_number = solution.kind == "choice" or (solution.kind == "ratio" and ":" not in key)
         if is_number and key.strip() != solution.choice and is_correct(text, parse(solution.value), key):

@@ -54,3 +54,18 @@ def test_an_overconfident_model_is_told_its_real_odds_and_its_habit_is_corrected
 def test_no_trials_change_nothing():
     settings = tiny_model().settings
     assert calibrate(settings, [], firmness=1.0) == settings
+
+
+@pytest.mark.parametrize(
+    ("text", "expression", "key", "right"),
+    [
+        ("9 of 36 seats are free. What percent are free?", "9/36", "25", True),
+        ("9 of 36 seats are free. What fraction are free?", "9/36", "25", False),
+        ("10米长的绳子平均分成3段，每段多少米？（得数保留一位小数）", "10/3", "3.3", True),
+        ("10米长的绳子平均分成3段，每段多少米？", "10/3", "3.3", False),
+    ],
+)
+def test_a_trial_is_scored_as_evaluate_scores_a_row(text, expression, key, right):
+    question = read_question(text)
+    [candidate] = candidates_of([(parse(expression), Hypothesis((), 0.0, (0.0,)))], question)
+    assert Trial(Case(question, None, None), Fraction(key), "bank").is_right(candidate) == right

@@ -9,9 +9,11 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from mwp_core.expression.values import agrees
+from mwp_core.answers.checking import gives_answer
+from mwp_core.expression.values import agrees, value_text
 from solver_service.case import Case
 from solver_service.model.folder import ModelSettings
+from solver_service.rank.candidates import Candidate
 from solver_service.rank.evidence import Evidence, candidate_evidence
 from solver_service.rank.judge import rank
 
@@ -31,8 +33,11 @@ class Trial:
     source: str
     """Its validation file; empty if it was made up, or asked with no memory."""
 
-    def is_right(self, value: Fraction) -> bool:
-        return agrees(value, self.value)
+    def is_right(self, candidate: Candidate) -> bool:
+        """As `evaluate` scores it, or a rounded key would teach the confidence to doubt right answers."""
+        return agrees(candidate.value, self.value) or gives_answer(
+            self.case.question.text, candidate.tree, value_text(self.value)
+        )
 
 
 def calibrate(settings: ModelSettings, trials: Sequence[Trial], firmness: float) -> ModelSettings:
@@ -41,14 +46,14 @@ def calibrate(settings: ModelSettings, trials: Sequence[Trial], firmness: float)
     choices = [
         (candidate_evidence(trial.case), rights.index(True))
         for trial in trials
-        if any(rights := [trial.is_right(candidate.value) for candidate in trial.case.candidates])
+        if any(rights := [trial.is_right(candidate) for candidate in trial.case.candidates])
     ]
     settings = replace(settings, ranking=_fit_choices(choices, settings.ranking, firmness))
 
     grounds = [rank(trial.case, settings) for trial in trials]
     # Logistic regression is a choice between the evidence, if right, and no evidence at all.
     choices = [
-        ([evidence, {}], int(not trial.is_right(trial.case.candidates[0].value)))
+        ([evidence, {}], int(not trial.is_right(trial.case.candidates[0])))
         for trial, evidence in zip(trials, grounds, strict=True)
         if not trial.case.candidates[0].objection
     ]
@@ -68,7 +73,7 @@ def _threshold(trials: Sequence[Trial], settings: ModelSettings, present: float)
     for trial in trials:
         rank(trial.case, settings)
         if not (best := trial.case.candidates[0]).objection:
-            outcomes.append((trial.source, round(best.confidence, 2), trial.is_right(best.value)))
+            outcomes.append((trial.source, round(best.confidence, 2), trial.is_right(best)))
     for threshold in _THRESHOLDS:
         rights = defaultdict(list)
         for source, confidence, right in outcomes:
