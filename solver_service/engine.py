@@ -18,12 +18,13 @@ from mwp_core.text.screening import bare_arithmetic, screen
 from mwp_core.units.common import in_common_units
 from mwp_core.worksheet import answer_as_asked
 from solver_service.case import Case
-from solver_service.decode.budget import Budget
+from solver_service.decode.budget import Budget, give_back_memory
 from solver_service.explain import explain
 from solver_service.model.device import choose_device
 from solver_service.model.folder import StoredModel
 from solver_service.model.runners import Runner, runner_for
 from solver_service.model.tokeniser import Tokeniser
+from solver_service.processes import Processes
 from solver_service.propose import Proposer
 from solver_service.rank.checks import check
 from solver_service.rank.judge import rank
@@ -36,22 +37,25 @@ _WARM_UP_NEIGHBOUR = Neighbour("", "甲有8个球，乙有5个球，一共有多
 class Engine:
     """Thread-safe."""
 
-    def __init__(self, model: StoredModel, network: Runner, *, shortcuts: bool = True) -> None:
-        """Without `shortcuts`, nothing is cached, pruned or skipped."""
+    def __init__(
+        self, model: StoredModel, network: Runner, *, shortcuts: bool = True, processes: int = 0
+    ) -> None:
+        """Without `shortcuts`, nothing is cached, pruned or skipped. Further `processes` share in batches."""
         self.version = model.manifest.version
         self._settings = settings = model.settings
         self.defaults = SolveOptions(settings.k, settings.beam, settings.min_confidence)
         pieces = Tokenizer.from_str(model.pieces)
         self._tokeniser = Tokeniser(pieces, settings.make_notation(), model.config.window)
         self._proposer = Proposer(model, self._tokeniser, network, shortcuts=shortcuts)
-        self._workers = Workers(network)
+        self._workers = Workers(network, Processes(model, processes))
         self._config = model.config
 
     @classmethod
     def load(cls, folder: Path, device: str = "auto", *, baseline: bool = False) -> "Engine":
         """The `baseline` is the same weights in eager fp32 torch, with no shortcuts."""
         device, model = choose_device(device), StoredModel.read(Path(folder))
-        return cls(model, runner_for(model, device, baseline=baseline), shortcuts=not baseline)
+        network = runner_for(model, device, baseline=baseline)
+        return cls(model, network, shortcuts=not baseline, processes=network.workers - 1)
 
     def solve_many(
         self,
@@ -60,7 +64,7 @@ class Engine:
         retriever: Retriever,
         *,
         exclude_self: bool = False,
-        observe: Callable[[Case], object] = lambda _: None,
+        observe: Callable[[Case], object] | None = None,
         cancelled: Callable[[], bool] = lambda: False,
     ) -> list[Solution]:
         """The method. A text that cannot be answered is refused, and disturbs no other.
@@ -69,31 +73,50 @@ class Engine:
         `cancelled` is true, the work stops with CancelledError.
         """
         settings = self._settings
-        k, beam = settings.k if options.k is None else options.k, options.beam or settings.beam
+        k = settings.k if options.k is None else options.k
+        observed: list[Case] = []
 
-        def solve_group(cases: list[Case]) -> list[Solution]:
-            self._proposer.propose(cases, beam)
-            for case in cases:
-                check(case)
-                rank(case, settings)
-            return [explain(case, settings, options) for case in cases]
-
-        def solve_plain(questions: list[str], neighbours: list[list[Neighbour]]) -> list[Solution]:
-            read = [self._read(*asked, cancelled) for asked in zip(questions, neighbours, strict=True)]
-            cases = [one for one in read if isinstance(one, Case)]
-            solved = self._workers.run(solve_group, cases)
-            for case in cases:
-                observe(case)
-            return [solved[one] if isinstance(one, Case) else one for one in read]
+        def solve(questions: list[str], neighbours: list[list[Neighbour]]) -> list[Solution]:
+            if not observe and (
+                solutions := self._workers.elsewhere(cancelled, questions, neighbours, options)
+            ):
+                return solutions
+            return self.solve_plain(questions, neighbours, options, cancelled, observed.extend)
 
         recall = partial(retriever.retrieve_many, k=k, exclude_self=exclude_self, where=options.where)
         least = settings.least_solved if (asked := options.min_confidence) is None else lambda _: asked
-        solutions = answer_as_asked(texts, recall, solve_plain, least)
+        solutions = answer_as_asked(texts, recall, solve, least, self._workers.spread)
+        if observe:
+            places = {text: place for place, text in enumerate(texts)}
+            for case in sorted(observed, key=lambda case: places.get(case.question.text, len(texts))):
+                observe(case)
         return [replace(credited(one), model_version=self.version) for one in solutions]
 
-    def warm_up(self) -> None:
+    def solve_plain(
+        self,
+        questions: list[str],
+        neighbours: list[list[Neighbour]],
+        options: SolveOptions,
+        cancelled: Callable[[], bool] = lambda: False,
+        observe: Callable[[list[Case]], object] = lambda _: None,
+    ) -> list[Solution]:
+        """Questions that each ask for one number, with their neighbours."""
+        read = [self._read(*asked, cancelled) for asked in zip(questions, neighbours, strict=True)]
+        cases = [one for one in read if isinstance(one, Case)]
+        for group in self._workers.groups(cases):
+            self._proposer.propose(group, options.beam or self._settings.beam)
+        for case in cases:
+            check(case)
+            rank(case, self._settings)
+        observe(cases)
+        give_back_memory(case.budget for case in cases)
+        return [explain(one, self._settings, options) if isinstance(one, Case) else one for one in read]
+
+    def warm_up(self, *, for_batches: bool = False) -> None:
         """Pay for lazy imports and first allocations now, and not on a caller's time."""
         self.solve_many(_WARM_UP, SolveOptions(), FixedNeighbours([_WARM_UP_NEIGHBOUR]))
+        for starting in self._workers.processes.start() if for_batches else ():
+            starting.join()
 
     def _read(self, text: str, neighbours: list[Neighbour], cancelled: Callable[[], bool]) -> Case | Solution:
         """What to ask the network, or the solution if the text alone settles it."""

@@ -102,10 +102,10 @@ def _weighted_neighbours(case: Case, chosen: Candidate) -> list[Neighbour]:
     support = [
         analogue.weight
         * (
-            np.exp(chosen.path_log_probability(path if case.searched else 0))
+            np.exp(chosen.path_log_probability(analogue.path))
             + max((move.strength for move in chosen.moves if move.analogue is analogue), default=0.0)
         )
-        for path, analogue in enumerate(case.analogues, 1)
+        for analogue in case.analogues
     ]
     total = sum(support) or 1.0
     return [

@@ -11,7 +11,7 @@ from mwp_core.expression import Expression
 from solver_service.case import Case
 from solver_service.decode.beam import Hypothesis, beam_search
 from solver_service.decode.neighbours import NeighbourEncoder
-from solver_service.decode.paths import with_neighbours
+from solver_service.decode.paths import Encoded, with_neighbours
 from solver_service.decode.trie import Tokens, Tries
 from solver_service.model.folder import StoredModel
 from solver_service.model.inputs import Questions
@@ -23,7 +23,7 @@ from solver_service.model.tokeniser import Tokeniser, given_numbers
 from solver_service.rank.candidates import UNSCORED, candidates_of
 from solver_service.rank.checks import check
 from solver_service.rank.early_exit import LIKELY, may_exit
-from solver_service.transfer.analogues import Move, Transfer
+from solver_service.transfer.analogues import Analogue, Move, Transfer
 
 _READ_CACHE_BYTES, _ENCODED_CACHE_BYTES = 24 << 20, 72 << 20
 # A beam this many nats behind the best one almost never wins, and costs as much.
@@ -50,6 +50,7 @@ class Proposer:
         self._cannot_be_told: Tokens = (lone,) if lone else ()
         self._margin = _MARGIN if shortcuts else math.inf
         self._exits_early = shortcuts and bool(model.settings.ranking)
+        self._most_attended = model.settings.most_attended * shortcuts
         self._transfer = Transfer(model, tokeniser, _READ_CACHE_BYTES * shortcuts)
         self._encoder = NeighbourEncoder(network, model.settings, _ENCODED_CACHE_BYTES * shortcuts)
 
@@ -101,38 +102,25 @@ class Proposer:
         alone: State,
         beam: int,
     ) -> None:
-        for case in cases:
-            lengths = [
-                len(z.recalled.tokens.words) + _USUAL_STEPS if z.recalled.tokens else 0
-                for z in case.analogues
-            ]
-            del case.analogues[case.budget.neighbours_within(lengths) :]
-        encoded = self._encoder.encode([z.recalled for case in cases for z in case.analogues if z.weight])
+        attended = [self._attended(case) for case in cases]
+        encoded = self._encoder.encode([z.recalled for analogues in attended for z in analogues])
         # Path 0 has no neighbour. It has weight only when there is none, but always gives a second opinion.
-        width = 1 + max(len(case.analogues) for case in cases)
-        paths = [
-            [
-                None,
-                *(
-                    encoded[z.recalled] if z.weight and z.recalled in encoded else None
-                    for z in case.analogues
-                ),
-            ]
-            for case in cases
-        ]
-        state = with_neighbours(self._network, alone, [row + [None] * (width - len(row)) for row in paths])
+        width = 1 + max(map(len, attended))
+        paths: list[list[Encoded | None]] = [[None] * width for _ in cases]
         shares = np.zeros((len(cases), width), dtype=np.float32)
-        for row, case, (_, *neighbours) in zip(shares, cases, paths, strict=True):
-            for analogue, z in zip(case.analogues, neighbours, strict=True):
-                analogue.familiarity = z.log_probability if z else UNSCORED if analogue.weight else 0.0
-            own = [one.weight for one in case.analogues]
-            row[: 1 + len(own)] = [not any(own), *own]
-            row /= row.sum()
+        for analogues, row, own in zip(attended, paths, shares, strict=True):
+            own[0] = not analogues
+            for path, analogue in enumerate(analogues, 1):
+                z = row[path] = encoded.get(analogue.recalled)
+                analogue.path, analogue.familiarity = path, z.log_probability if z else UNSCORED
+                own[path] = analogue.weight
+            own /= own.sum()
+        state = with_neighbours(self._network, alone, paths)
         weights = self._network.array(shares)
 
         def may_go_on(place: int, alive: int, fed: int) -> bool:
             case = cases[place]
-            return case.budget.step(alive, beam, len(paths[place]), _keys(case) + fed)
+            return case.budget.step(alive, beam, 1 + len(attended[place]), _keys(case) + fed)
 
         found = beam_search(
             self._network, self._grammar, state, weights, beam, self._margin, may_go_on=may_go_on
@@ -144,8 +132,8 @@ class Proposer:
             for moves, before, hypotheses in zip(written, scored_alone, found, strict=True)
         ]
         unmet = [
-            _to_score(case, moves, met, 1 + len(case.analogues))
-            for case, moves, met in zip(cases, written, scored, strict=True)
+            _to_score(case, moves, met, 1 + len(analogues))
+            for case, moves, met, analogues in zip(cases, written, scored, attended, strict=True)
         ]
         if any(unmet):
             tries = Tries(self._network, self._host_grammar, state, weights, unmet)
@@ -156,6 +144,15 @@ class Proposer:
                 found[place] = self._greedy_alone(alone, place, width)
             case.searched = True
             self._gather(case, found[place], written[place], scored[place], width)
+
+    def _attended(self, case: Case) -> list[Analogue]:
+        """The neighbours that the network reads. The others' expressions compete all the same."""
+        read = [z for z in case.analogues if z.weight]
+        if 0 < (most := self._most_attended) < len(read):
+            # The last place goes by subject, since only reading a taught problem shows that its rule is new.
+            read[most - 1 :] = [max(read[most - 1 :], key=lambda z: (z.as_many_quantities, z.topic))]
+        lengths = [len(z.recalled.tokens.words) + _USUAL_STEPS if z.recalled.tokens else 0 for z in read]
+        return read[: case.budget.neighbours_within(lengths)]
 
     def _greedy_alone(self, alone: State, place: int, paths: int) -> list[Hypothesis]:
         """The cheapest guess, for a problem whose search ran out of work."""

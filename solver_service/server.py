@@ -51,7 +51,7 @@ def solver_service(solver: BatchingSolver) -> Service:
 
 
 def _warmed_up(engine: "Engine") -> "Engine":
-    engine.warm_up()
+    engine.warm_up(for_batches=True)
     return engine
 
 

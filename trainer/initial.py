@@ -91,6 +91,7 @@ def random_model(preset: Preset, constants: list[str], pieces: Tokenizer, shape:
         beam=preset.beam,
         temperature=preset.temperature,
         int8=preset.int8,
+        most_attended=preset.most_attended,
         ranking={} if preset.as_published else priors.RANKING,
         calibration={} if preset.as_published else priors.CALIBRATION,
     )

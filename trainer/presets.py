@@ -27,6 +27,7 @@ class Preset:
             "k",
             "beam",
             "temperature",
+            "most_attended",
         ]
     )
     """The settings that describe the model, and so cannot change once it exists."""
@@ -56,6 +57,7 @@ class Preset:
     k: int = 4
     beam: int = 5
     temperature: float = 1.0
+    most_attended: int = 0
 
     def __post_init__(self) -> None:
         if self.notation not in NOTATIONS:
@@ -111,6 +113,7 @@ _SMALL = Preset(
     starter_draws=30,
     int8=True,
     temperature=0.2,
+    most_attended=2,
 )
 
 PRESETS = {
@@ -150,6 +153,7 @@ PRESETS = {
         vocabulary=2000,
         starter_draws=0,
         int8=False,
+        most_attended=0,
     ),
 }
 

@@ -68,7 +68,7 @@ def suggestion_in(reply: str, text: str, question: Question) -> Suggestion:
     """Held to the same checks as the network's own expressions."""
     try:
         tree = bind(parse_solution(_expression_in(reply)), question.quantities)
-        lesson = Lesson(Problem(text, to_text(tree)), question, tree)
+        lesson = Lesson(Problem(text, to_text(tree)), question, tree, tree)
         value = evaluate(tree)
         if isinstance(tree, Number) or lesson.doubt or not lesson.general:
             raise unusable("does not work from the problem's own numbers")

@@ -22,11 +22,12 @@ class Lesson:
     question: Question
     tree: Expression
     """As its author wrote it, bound to its quantities."""
+    unbound: Expression
 
     @classmethod
     def of(cls, problem: Problem) -> "Lesson":
-        question = read_question(problem.text)
-        return cls(problem, question, bind(parse(problem.expression), question.quantities))
+        question, written = read_question(problem.text), parse(problem.expression)
+        return cls(problem, question, bind(written, question.quantities), written)
 
     @cached_property
     def value(self) -> Fraction:
@@ -67,7 +68,7 @@ class Lesson:
 
     @cached_property
     def _understanding(self) -> Understanding:
-        return understand(parse(self.problem.expression), self.tree, self.question)
+        return understand(self.unbound, self.tree, self.question)
 
 
 def _without_factors(tree: Expression, values: Collection[Fraction]) -> Expression | None:

@@ -18,6 +18,8 @@ from mwp_core.worksheet.stored import for_question, plain_entries, same_wording,
 from mwp_core.worksheet.unpacking import as_it_stands, solve, together
 
 SolvePlain = Callable[[list[str], list[list[Neighbour]]], list[Solution]]
+Spread = Callable[[Callable[[list[str]], list[Solution]], Sequence[str]], list[Solution]]
+"""Runs the work on the texts, in as many shares and threads as it likes, and keeps their order."""
 
 
 class _Asked(NamedTuple):
@@ -31,6 +33,7 @@ def answer_as_asked(
     recall: Callable[[list[str]], Recall],
     solve_plain: SolvePlain,
     least_solved: Callable[[str], float],
+    spread: Spread = lambda work, texts: work(list(texts)),
 ) -> list[Solution]:
     """`solve_plain` answers questions that ask for one number, given each one's neighbours.
 
@@ -48,25 +51,30 @@ def answer_as_asked(
             version = found.memory_version
         return [recalled[one] for one in questions]
 
-    pages = [
-        _page(text, neighbours, least_solved("zh" if HAS_HAN.search(text) else "en"))
-        for text, neighbours in zip(texts, neighbours_of(list(texts)), strict=True)
-    ]
-    rounds = together(pages)
-    solutions: list[Solution] | None = None
-    while True:
-        try:
-            questions = next(rounds) if solutions is None else rounds.send(solutions)
-        except StopIteration as finished:
-            return [replace(one, memory_version=version) for one in finished.value]
-        solutions = []
-        for start in range(0, len(questions), MAX_BATCH):
-            batch = questions[start : start + MAX_BATCH]
-            plain = [one.question for one in batch]
-            found = zip(batch, neighbours_of(plain), strict=True)
-            solutions += solve_plain(
-                plain, [for_question(one.question, near, one.taught) for one, near in found]
-            )
+    def answer(share: list[str]) -> list[Solution]:
+        rounds = together(
+            [
+                _page(text, recalled[text], least_solved("zh" if HAS_HAN.search(text) else "en"))
+                for text in share
+            ]
+        )
+        solutions: list[Solution] | None = None
+        while True:
+            try:
+                questions = next(rounds) if solutions is None else rounds.send(solutions)
+            except StopIteration as finished:
+                return list(finished.value)
+            solutions = []
+            for start in range(0, len(questions), MAX_BATCH):
+                batch = questions[start : start + MAX_BATCH]
+                plain = [one.question for one in batch]
+                found = zip(batch, neighbours_of(plain), strict=True)
+                solutions += solve_plain(
+                    plain, [for_question(one.question, near, one.taught) for one, near in found]
+                )
+
+    neighbours_of(list(texts))  # In one search, however they are shared out.
+    return [replace(one, memory_version=version) for one in spread(answer, texts)]
 
 
 def _page(

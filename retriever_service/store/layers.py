@@ -158,7 +158,8 @@ class Layers:
         return nearest
 
     def _nearest_taught(self, vector: Floats, most: int, rows: list[int] | None) -> list[Candidate]:
-        cosines = self._vectors[rows or slice(len(self._taught))] @ vector
+        # Not `@`, after which the threads of numpy's BLAS spin.
+        cosines = np.einsum("nd,d->n", self._vectors[rows or slice(len(self._taught))], vector)
         best = np.argpartition(-cosines, min(most, len(cosines)) - 1)[:most]
         return [(float(cosines[at]), self._taught[rows[at] if rows else at]) for at in best]
 

@@ -3,7 +3,9 @@
 The unit is one token through one layer's weights.
 """
 
-from collections.abc import Callable, Sequence
+import ctypes
+import platform
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from itertools import pairwise
@@ -68,3 +70,9 @@ class Budget:
             allowed -= cost
             self._pay(cost)
         return len(costs)
+
+
+def give_back_memory(spent: Iterable[Budget]) -> None:
+    """glibc would keep what an outsized problem has freed."""
+    if any(budget.left < LIMIT / 2 for budget in spent) and platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

@@ -40,13 +40,22 @@ def encode(network: Runner, questions: Sequence[QuestionTokens], expressions: Se
 
 def with_neighbours(network: Runner, alone: State, paths: Sequence[Sequence[Encoded | None]]) -> State:
     """`paths[b][p]` is the Z for path p of problem b, or None for no Z. All problems have as many paths."""
-    own = alone.upper.fixed
+    own = alone.upper
     rows = [path and path.keys_values for problem in paths for path in problem]
-    present = presence([() if row is None else row[0, 0] for row in rows])
-    _, heads, _, size = own[0].shape
-    shape = (len(own), len(rows), heads, present.shape[1], size)  # (2 * layers, B * P, H, S, d)
-    padded = library_of(own[0]).zeros(shape, dtype=own[0].dtype, device=own[0].device)
+    present = network.array(presence([() if row is None else row[0, 0] for row in rows]))
+    problems, heads, length, size = own.fixed[0].shape
+    xp, room = library_of(present), present.shape[1]
+    # Z and the question go straight to their places, since copying keys takes as long as a step does.
+    shape = (len(own.fixed), len(rows), heads, room + length, size)  # (2 * layers, B * P, H, S, d)
+    joined = xp.empty(shape, dtype=own.fixed[0].dtype, device=present.device)
     for place, row in enumerate(rows):
+        used = 0 if row is None else row.shape[2]
+        joined[:, place, :, used:room] = 0
         if row is not None:
-            padded[:, place, :, : row.shape[2]] = row
-    return network.relate(alone, KeyValues.of(list(padded), network.array(present)))
+            joined[:, place, :, :used] = row
+    if network.config.question_sees_neighbour:
+        return network.relate(alone, KeyValues.of(list(joined[:, :, :, :room]), present))
+    for part, question in zip(joined, own.fixed, strict=True):
+        part.reshape(problems, -1, *shape[2:])[:, :, :, room:] = question[:, None]
+    present = xp.concatenate([present, own.present[alone.owners(len(rows) // problems)]], axis=1)
+    return alone._replace(upper=KeyValues.of(list(joined), present))

@@ -30,6 +30,8 @@ class ModelSettings:
     temperature: float
     """Of Eq. 1's softmax over the neighbours' scores; a large one weighs them equally."""
     int8: bool
+    most_attended: int = 0
+    """How many of the K neighbours the search reads, as the ranking was fitted; 0 for all."""
     min_confidence: float = 0.8
     min_confidence_by_language: dict[str, float] = field(default_factory=dict)
     """Where one has been fitted, it stands in for `min_confidence`."""

@@ -49,6 +49,8 @@ class Analogue:
     doubtful: bool = False
     """What it gives here may be a best guess, and no more."""
     moves: list["Move"] = field(default_factory=list)
+    path: int = 0
+    """The search's path that sees it; 0, the path with no neighbour, if the network did not read it."""
     familiarity: float = 0.0
     """The log probability of its own expression under the network, if that read it: low for a new type."""
 

@@ -21,7 +21,8 @@ class Topic(NamedTuple):
         """From 0 to 1: how well each one's pieces find a match among the other's, in any order."""
         if not len(self.weights) or not len(other.weights):
             return 0.0
-        matches = np.square((self.vectors @ other.vectors.T).clip(0, 1))
+        # Not `@`, after which the threads of numpy's BLAS spin.
+        matches = np.square(np.einsum("pd,qd->pq", self.vectors, other.vectors).clip(0, 1))
         return float(matches.max(axis=1) @ self.weights + matches.max(axis=0) @ other.weights) / 2
 
 

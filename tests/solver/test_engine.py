@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -17,6 +18,8 @@ from mwp_core.text import read_question
 from solver_service.decode.beam import Hypothesis
 from solver_service.engine import Engine
 from solver_service.model.device import choose_device, usable_cores
+from solver_service.model.folder import StoredModel
+from solver_service.model.runners import runner_for
 from solver_service.rank.candidates import candidates_of
 from tests.support.tiny import tiny_model_folder
 
@@ -238,3 +241,22 @@ def test_a_cancelled_problem_stops(engine):
     with pytest.raises(CancelledError):
         engine.solve_many([MANY], SolveOptions(beam=16), FixedNeighbours(), cancelled=cancelled)
     assert len(asked) == 2
+
+
+def test_the_search_reads_the_nearest_neighbour_and_the_one_on_the_subject(monkeypatch):
+    monkeypatch.setattr("solver_service.propose.may_exit", lambda case: False)
+    neighbours = [
+        Neighbour("nearest", "A jar has 12 plums and 3 figs. How many?", "12+3", 0.9),
+        Neighbour("second", "A jar has 9 plums and loses 4. How many?", "9-4", 0.8),
+        Neighbour("subject", "Of 7 dates, 8 figs and 9 plums, how many?", "7*8+9", 0.1),
+    ]
+    model, cases = StoredModel.read(tiny_model_folder()), []
+    for most in (2, 0):
+        settings = replace(model.settings, most_attended=most)
+        engine = Engine(replace(model, settings=settings), runner_for(model, "cpu"))
+        [solution] = engine.solve_many(
+            [TEXT], SolveOptions(), FixedNeighbours(neighbours), observe=cases.append
+        )
+        assert [one.id for one in solution.neighbours] == ["nearest", "second", "subject"]
+    assert [[one.path for one in case.analogues] for case in cases] == [[1, 0, 2], [1, 2, 3]]
+    assert cases[0].analogues[1].moves

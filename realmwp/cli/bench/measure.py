@@ -118,12 +118,12 @@ def _in_process(
     slow, quick = zip(*((timed(baseline, [text]), timed(tuned, [text])) for text in singles), strict=True)
     baseline_seconds, tuned_seconds = ([seconds for seconds, _ in side] for side in (slow, quick))
 
+    tuned.warm_up(for_batches=True)
+    bulk_seconds, _ = timed(tuned, bulk)
+    # Counted in a run of its own, since the timed one is spread over processes.
     stored = StoredModel.read(model)
     counter = CountingNetwork(runner_for(stored, device))
-    counted = Engine(stored, cast(Runner, counter))
-    counted.warm_up()
-    counter.take_flops()
-    bulk_seconds, _ = timed(counted, bulk)
+    timed(Engine(stored, cast(Runner, counter)), bulk)
     flops, ceiling = counter.take_flops() / bulk_seconds, matrix_rate(device)
 
     stock_ms = stock_rate = None

@@ -81,7 +81,9 @@ class Runner(ABC):
         xp = library_of(steps.tokens)
         given = self.layout("lower_", steps.present, state.lower.mask(steps.sees))
         sources = xp.asarray(steps.tokens[:, :, None] == state.copies[:, None], dtype=state.question.dtype)
-        copied = sources @ state.question / sources.sum(axis=2, keepdims=True).clip(min=1)  # (B, T, D)
+        sources = sources / sources.sum(axis=2, keepdims=True).clip(min=1)  # (B, T, L)
+        # Not `@`, after which the threads of numpy's BLAS spin on the cores that the network needs.
+        copied = xp.einsum("btl,bld->btd", sources, state.question)
         tokens = {"tokens": steps.tokens, "positions": steps.positions + self.config.window, "copied": copied}
         given |= {name: packed(padded, given["lower_real"]) for name, padded in tokens.items()}
         return given | past(state.lower, self.config.lower)
