@@ -19,6 +19,8 @@ def carried(lesson: Lesson, question: Question) -> tuple[Expression | None, bool
     theirs, ours = read_measures(lesson.question), read_measures(question)
     other_units = (_units(theirs.given), _units([theirs.asked])) != (_units(ours.given), _units([ours.asked]))
     if other_units and lesson.unconverted:
+        if _units(ours.given) == _units(theirs.given) and not (ours.asked.unit and theirs.asked.unit):
+            return lesson.general, True  # Only what is asked could differ, and that was not read.
         # The check puts in the conversion that this question needs, if it can read its units.
         return lesson.unconverted, not ours.asked.unit or not _units(ours.given)
     if lesson.facts and _changes_unit(theirs.given, theirs.asked):

@@ -16,6 +16,14 @@ _CLAUSE_ENDS = frozenset(",.?;!")
 _REACH = 10
 _FADE = 0.8
 _FADE_PAST_CLAUSE = 0.25
+# The "and" before a list's last quantity says less of it than the noun two words on.
+_GLUE_WEIGHT = 0.4
+_GLUE = frozenset(
+    _WORD.findall(
+        "a an the of and to in on at is are was were has have had it its he she they his her their that this "
+        "with as by 的了和有是个一在"
+    )
+)
 # Swapping one side for the other turns the arithmetic round while leaving the texts nearly equal.
 _OPPOSITES = [
     (frozenset(one.split()), frozenset(other.split()))
@@ -119,10 +127,10 @@ def _context(words: list[str], place: int) -> dict[str, float]:
             if word in _CLAUSE_ENDS or word == _QUANTITY:
                 weight *= _FADE_PAST_CLAUSE if word != _QUANTITY else 0.5
                 continue
-            stem = word.removesuffix("s")
-            context[stem] = max(weight, context.get(stem, 0.0))
+            stem, own = word.removesuffix("s"), weight * (_GLUE_WEIGHT if word in _GLUE else 1)
+            context[stem] = max(own, context.get(stem, 0.0))
             if distance == 0:
-                context[side + stem] = weight
+                context[side + stem] = own
             weight *= _FADE
     return context
 

@@ -3,6 +3,8 @@ import pytest
 from mwp_core.expression import to_text
 from mwp_core.lessons import Lesson
 from mwp_core.problem import Problem
+from mwp_core.text import read_question
+from solver_service.transfer.carrying import carried
 
 
 @pytest.mark.parametrize(
@@ -43,3 +45,10 @@ def test_what_is_not_understood_is_told(text, written, told):
 def test_a_conversion_is_known_for_one():
     assert to_text(Lesson.of(Problem("一块地有9亩，合多少平方米？", "9*2000/3")).unconverted) == "9"
     assert Lesson.of(Problem("边长9米的正方形，周长是多少米？", "9*4")).unconverted is None
+
+
+def test_a_conversion_stays_when_the_same_units_are_given_and_the_asked_one_is_not_read():
+    taught = "A pump moves 600 ml in 5 hours, at 20 strokes to the ml. How many strokes per minute?"
+    asked = "At 15 strokes to the ml, 900 ml must go in 6 hours. What rate is that, in strokes a minute?"
+    tree, doubtful = carried(Lesson.of(Problem(taught, "600*20/(5*60)")), read_question(asked))
+    assert (to_text(tree), doubtful) == ("600*20/(5*60)", True)
