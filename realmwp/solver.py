@@ -154,6 +154,7 @@ class Solver:
         if self._fallback:
             self._fallback.close()
         self._memory.close()
+        self._loaded = None  # Its processes end with it.
 
     def __enter__(self) -> Self:
         return self

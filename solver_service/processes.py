@@ -55,7 +55,8 @@ class Processes:
     """Thread-safe. They start once there has been enough bulk work, and end with this object."""
 
     def __init__(self, model: StoredModel, count: int) -> None:
-        self._model, self._unstarted = model, min(count, MOST_PROCESSES)
+        # In a frozen application, `sys.executable` is the application.
+        self._model, self._unstarted = model, 0 if hasattr(sys, "frozen") else min(count, MOST_PROCESSES)
         self._idle: list[_Process] = []
         self._problems, self._owner, self._lock = 0, os.getpid(), threading.Lock()
 
@@ -71,7 +72,7 @@ class Processes:
             count, self._unstarted = self._unstarted, 0
             if count:
                 self._owner = os.getpid()
-        threads = [threading.Thread(target=self._ask, args=(self._model,), daemon=True) for _ in range(count)]
+        threads = [threading.Thread(target=self._ask, args=(self._model,)) for _ in range(count)]
         for thread in threads:
             thread.start()
         return threads

@@ -9,7 +9,7 @@ from typing import TypeVar
 from mwp_core.solution import Solution
 from solver_service.case import Case
 from solver_service.model.runners import Runner
-from solver_service.processes import Processes
+from solver_service.processes import MOST_PROCESSES, Processes
 
 _Item = TypeVar("_Item")
 
@@ -31,7 +31,7 @@ class Workers:
 
         A share does its own reading too, so that its Python runs while another's network does.
         """
-        workers = self._network.workers
+        workers = min(self._network.workers, 1 + MOST_PROCESSES)
         costs = {at: len(text.encode(errors="replace")) / _BYTES_A_TOKEN for at, text in enumerate(texts)}
         shares = list(_bundles(costs, min(self._tokens, sum(costs.values()) / workers)))
         side_by_side = len(shares) > 1 and workers > 1
