@@ -3,6 +3,7 @@
 import ctypes
 import json
 import math
+import os
 import platform
 import signal
 import threading
@@ -40,6 +41,9 @@ _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 def fit(run: Path, recipe: Recipe, processes: ProcessGroup) -> Model:
     """Fit the run's initial model to its prepared data, going on from its checkpoint if there is one."""
     keep_freed_memory()
+    # oneDNN keeps a kernel for each of the last 1,024 shapes, with its buffers, and ours seldom come again.
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "128")
     fitting = _Fitting(run, recipe, processes)
     with _catching_sigterm() as terminated:
         fitting.go(terminated)
