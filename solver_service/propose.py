@@ -170,11 +170,7 @@ class Proposer:
         paths: int,
     ) -> None:
         too_long = Hypothesis((), UNSCORED, (UNSCORED,) * paths)
-        moved = [
-            (move, scored.get(tokens, too_long))
-            for move, tokens in written.items()
-            if move.analogue in case.analogues
-        ]
+        moved = [(move, scored.get(tokens, too_long)) for move, tokens in written.items()]
         case.candidates = candidates_of([*self._decode(case, found), *moved], case.question)
         case.checked = False
 
