@@ -35,6 +35,7 @@ passes 0.2 "$own/drills.jsonl"
 passes 1.2 "$own/en.tsv"
 passes 1.2 "$own/zh.tsv"
 passes 1 "$own/retold.tsv"
+for stories in "$here"/../trainer/synthetic/written/stories_*.tsv; do passes 2 "$stories"; done
 
 exec python -m realmwp train --preset small --out "$run" --train "${files[@]}" --weights "${weights[@]}" \
     --set variations=26000 --set variation_weight=0.45 --set starter_weight=0.2 \
