@@ -1,3 +1,4 @@
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -35,12 +36,11 @@ def fault(row, wordings):
     return None if row.answer else "no answer to check the expression by"
 
 
+@pytest.mark.parametrize("stride", [10, pytest.param(1, marks=pytest.mark.slow)], ids=["sample", "all"])
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
-def test_every_written_problem_is_sound(path):
-    wordings = set()
-    faults = [
-        f"{row.place}: {why}" for row in read_rows(path, FileOptions()) if (why := fault(row, wordings))
-    ]
+def test_the_written_problems_are_sound(path, stride):
+    wordings, rows = set(), islice(read_rows(path, FileOptions()), 0, None, stride)
+    faults = [f"{row.place}: {why}" for row in rows if (why := fault(row, wordings))]
     assert wordings
     if faults:
         pytest.fail("\n".join(faults), pytrace=False)
