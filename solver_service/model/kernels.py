@@ -43,7 +43,7 @@ def attend(queries: Tensor, keys: Sequence[Tensor], values: Sequence[Tensor], ma
     key, value = (parts[0] if len(parts) == 1 else torch.cat(list(parts), dim=2) for parts in (keys, values))
     if queries.dtype == torch.bfloat16 and not queries.is_cuda:
         # A CPU's fused kernel is slow in bf16, and its backward pass several times slower than in fp32.
-        scores = (queries * queries.shape[3] ** -0.5) @ key.transpose(2, 3)  # (R, H, T, S)
+        scores: Tensor = (queries * queries.shape[3] ** -0.5) @ key.transpose(2, 3)  # (R, H, T, S)
         return (scores + torch.where(mask, 0.0, UNSEEN).to(scores.dtype)).softmax(dim=3) @ value
     with sdpa_kernel(_ATTENTION_BACKENDS):
         return functional.scaled_dot_product_attention(queries, key, value, attn_mask=mask)
